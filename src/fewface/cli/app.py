@@ -1,0 +1,30 @@
+"""The `fewface` command.
+
+Command modules import the library inside their functions, so that `--help` loads no NumPy.
+"""
+
+import sys
+
+import typer
+
+from fewface.cli.console import notices
+from fewface.errors import FewFaceError
+
+FAILED = 1
+
+app = typer.Typer(
+    help="Identify faces from one to five photos a person, offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+# One line a command, in the order that --help shows.
+
+
+def main() -> None:
+    try:
+        app()
+    except (FewFaceError, OSError) as error:
+        notices.print(f"Error: {error}")
+        sys.exit(FAILED)

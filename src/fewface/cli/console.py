@@ -1,0 +1,26 @@
+"""Where the command line writes: results to standard output, all else to standard error."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from rich.console import Console
+
+from fewface.progress import Item
+
+# Markup and emoji codes are off so that a name such as "[bold]" stays text.
+results = Console(markup=False, emoji=False, highlight=False)
+notices = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
+    """A progress bar, on a terminal only."""
+    if total < 2 or not notices.is_terminal:
+        return items
+    from rich import progress
+
+    return progress.track(items, description, total, console=notices, transient=True)
+
+
+def print_json(items: list[dict[str, Any]]) -> None:
+    print(json.dumps(items, indent=2, allow_nan=False))

@@ -1,0 +1,29 @@
+"""Errors that a user can act on. The command line prints each as one line."""
+
+
+class FewFaceError(Exception):
+    """A failure whose message names the cause and, where there is one, the next step."""
+
+
+class InputError(FewFaceError, ValueError):
+    """An argument, array, file or folder that cannot be used as it is."""
+
+
+class PhotoError(InputError):
+    """One photo cannot be used; work on the others can go on."""
+
+
+class GalleryError(FewFaceError):
+    """The gallery file is missing, foreign, damaged, newer, locked or cannot be written."""
+
+
+class NotEnrolledError(FewFaceError, LookupError):
+    """The gallery holds no such person or photo."""
+
+
+class UnavailableError(FewFaceError):
+    """An extra, a device or a weights file that was asked for is not on this machine."""
+
+
+class TooLargeError(InputError):
+    """The job is past a stated limit, or would not fit in memory."""

@@ -1,0 +1,2 @@
+# A line here makes a method public; its command-line name is the class name in lower case.
+from .default import FewFace as FewFace

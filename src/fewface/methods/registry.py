@@ -1,0 +1,26 @@
+"""Methods by their command-line names."""
+
+import inspect
+from typing import TYPE_CHECKING, Any
+
+from fewface import methods
+from fewface.errors import InputError
+
+if TYPE_CHECKING:
+    from fewface.methods.base import Identifier
+
+DEFAULT_METHOD = "fewface"
+CLASS_NAMES = {name.lower(): name for name in methods.__all__}
+
+
+def method_class(name: str) -> "type[Identifier]":
+    if name.lower() not in CLASS_NAMES:
+        raise InputError(f"Unknown method {name!r}. Choose from: {', '.join(CLASS_NAMES)}.")
+    return getattr(methods, CLASS_NAMES[name.lower()])
+
+
+def make_method(name: str, **context: Any) -> "Identifier":
+    """Build a method, giving it those of `context` (`image_shape`, `device`) that it takes."""
+    cls = method_class(name)
+    accepted = inspect.signature(cls).parameters
+    return cls(**{key: value for key, value in context.items() if key in accepted})

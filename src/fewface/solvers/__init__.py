@@ -1,0 +1,5 @@
+"""Numerical solvers: arrays in, arrays out. Nothing here knows of faces."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

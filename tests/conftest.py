@@ -1,0 +1,38 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from PIL import Image
+
+from fewface.solvers import devices
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the real photos in ../shared/data, which are not part of the project")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def orl(shared_data):
+    """ORL as 8-bit crops, (40 people, 10 photos, 112, 92)."""
+    return np.array(
+        [
+            [Image.open(shared_data / f"orl/s{person}/{photo}.pgm") for photo in range(1, 11)]
+            for person in range(1, 41)
+        ]
+    )
+
+
+@pytest.fixture
+def strict_device(monkeypatch):
+    """Serves device="cuda" from a CPU library that allows nothing beyond the array API."""
+    monkeypatch.setitem(devices.LIBRARIES, "cuda", "array_api_strict")
+    return "cuda"
