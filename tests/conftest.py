@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -5,6 +6,8 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
+from benchmarks.peers import packaged_weights
+from fewface.features.weights import FOLDER_VARIABLE
 from fewface.solvers import devices
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -36,3 +39,19 @@ def strict_device(monkeypatch):
     """Serves device="cuda" from a CPU library that allows nothing beyond the array API."""
     monkeypatch.setitem(devices.LIBRARIES, "cuda", "array_api_strict")
     return "cuda"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_installed_weights(tmp_path_factory):
+    """Weights that the user has installed must change no test, nor be changed by one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("no-weights")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """dlib's real weights, checked; `weights.folder` is what --weights takes."""
+    if not (find_spec("dlib") and find_spec("face_recognition_models")):
+        pytest.skip("needs the `pretrained` extra and the `test-weights` group")
+    return packaged_weights()

@@ -1,0 +1,98 @@
+"""One face, cut out upright: all that a gallery needs to keep of a photo."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+
+from fewface.errors import PhotoError
+from fewface.images.pose import Frame, Pose, cut
+
+Box = tuple[int, int, int, int]
+
+PICTURE = Frame(176, 208, 112)
+CROP = Frame(64, 80, 54)
+CROP_SHAPE = (CROP.height, CROP.width)
+JPEG_QUALITY = 92
+
+SMALL_WIDTH = 48
+BLURRED = 0.1
+DARK = 40
+WASHED_OUT = 0.4
+
+
+@dataclass(frozen=True)
+class Quality:
+    """What makes a face hard to recognise."""
+
+    width: int
+    """Pixels across the face in its photo."""
+    sharpness: float
+    """Fine detail as a share of coarse detail."""
+    brightness: float
+    """Mean grey level, 0 to 255."""
+    burnt: float
+    """The share of the face that is pure white."""
+
+    @property
+    def faults(self) -> list[str]:
+        checks = {
+            "small": self.width < SMALL_WIDTH,
+            "blurred": self.sharpness < BLURRED,
+            "dark": self.brightness < DARK,
+            "overexposed": self.burnt > WASHED_OUT,
+        }
+        return [fault for fault, present in checks.items() if present]
+
+
+@dataclass(frozen=True)
+class Face:
+    """An aligned face. All else derives from `jpeg`, so a stored face equals a fresh one."""
+
+    jpeg: bytes
+    """The colour picture, with a margin round the face."""
+    box: Box
+    """Left, top, width and height in the upright photo's pixels."""
+
+    @classmethod
+    def at(cls, photo: np.ndarray, pose: Pose, box: Box) -> Self:
+        picture = cv2.cvtColor(cut(photo, pose, PICTURE), cv2.COLOR_RGB2BGR)
+        _, encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
+        return cls(encoded.tobytes(), box)
+
+    def __repr__(self) -> str:
+        return f"Face(box={self.box})"
+
+    @property
+    def picture(self) -> np.ndarray:
+        """8-bit RGB, (208, 176, 3)."""
+        return self._decode(cv2.IMREAD_COLOR_RGB)
+
+    @cached_property
+    def crop(self) -> np.ndarray:
+        """What the methods compare: 8-bit grey, of CROP_SHAPE."""
+        return cut(self._decode(cv2.IMREAD_GRAYSCALE), PICTURE.pose, CROP)
+
+    @property
+    def portrait(self) -> np.ndarray:
+        """The same view as `crop`, for people to look at: 8-bit RGB, (160, 128, 3)."""
+        doubled = Frame(2 * CROP.width, 2 * CROP.height, 2 * CROP.scale, CROP.middle)
+        return cut(self.picture, PICTURE.pose, doubled)
+
+    @property
+    def quality(self) -> Quality:
+        inner = cut(self._decode(cv2.IMREAD_GRAYSCALE), PICTURE.pose, Frame(48, 56, 64))
+        grey = inner.astype(np.float32)
+        soft, softer = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1, 3))
+        sharpness = (grey - soft).std() / ((grey - softer).std() + 1)
+        return Quality(
+            self.box[2], float(sharpness), float(inner.mean()), float((inner > 250).mean())
+        )
+
+    def _decode(self, flag: int) -> np.ndarray:
+        picture = cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), flag) if self.jpeg else None
+        if picture is None or picture.shape[:2] != (PICTURE.height, PICTURE.width):
+            raise PhotoError("The stored picture of a face is damaged.")
+        return picture

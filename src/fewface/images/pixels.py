@@ -1,0 +1,52 @@
+"""Arrays of any depth and number of channels as 8-bit RGB."""
+
+import cv2
+import numpy as np
+
+from fewface.errors import PhotoError
+
+MAX_PIXELS = 500_000_000
+WHITES = (255, 1023, 4095, 16383, 65535)
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise PhotoError(
+            f"{width} x {height} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels."
+        )
+
+
+def as_rgb(array: np.ndarray) -> np.ndarray:
+    """Grey, grey with alpha, RGB or RGBA, of any real type, as (height, width, 3) of uint8."""
+    pixels = array[..., None] if array.ndim == 2 else array
+    if pixels.ndim != 3 or pixels.shape[2] > 4 or not array.size or array.dtype.kind not in "buif":
+        raise PhotoError(
+            "A photo array holds numbers, shaped (height, width) or (height, width, 3) for RGB; "
+            f"this one has shape {array.shape} and dtype {array.dtype}."
+        )
+    height, width, channels = pixels.shape
+    check_size(width, height)
+    colour = np.ascontiguousarray(_to_8_bit(pixels[..., : 3 if channels > 2 else 1]))
+    if channels < 3:
+        colour = cv2.cvtColor(colour, cv2.COLOR_GRAY2RGB)
+    if channels % 2:
+        return colour
+    opacity = cv2.cvtColor(_to_8_bit(pixels[..., -1]), cv2.COLOR_GRAY2RGB)
+    return ~cv2.multiply(~colour, opacity, scale=1 / 255)
+
+
+def _to_8_bit(values: np.ndarray) -> np.ndarray:
+    """Scale, never clip. The type does not give the range: cameras put 12 bits in 16."""
+    if values.dtype == np.uint8:
+        return values
+    if values.dtype == bool:
+        return values * np.uint8(255)
+    if not np.isfinite(values).all():
+        raise PhotoError("The photo holds NaN or infinite values.")
+    black = min(float(values.min()), 0)
+    span = float(values.max()) - black
+    if values.dtype.kind == "f":
+        white = next((white for white in (1, *WHITES) if white / 8 < span <= white), span or 1)
+        return np.rint((values.astype(np.float64) - black) * (255 / white)).astype(np.uint8)
+    white = next((white for white in WHITES if span <= white), span)
+    return ((values - black) * (256 / (white + 1))).astype(np.uint8)
