@@ -1,0 +1,110 @@
+"""Principal components and discriminant directions: arrays in, arrays out."""
+
+from typing import Any
+
+import numpy as np
+
+from fewface.solvers.devices import Array
+from fewface.solvers.memory import require_memory
+
+# Eigenvalues below this share of the largest are rounding, not data.
+NEGLIGIBLE = 1e-10
+
+
+def leading_eigenpairs(symmetric: Array, xp: Any = np) -> tuple[Array, Array]:
+    """The eigenvalues that are not negligible, largest first, and their vectors as columns.
+
+    A zero matrix gives the value 1 and a zero vector, so that callers need no special case.
+    """
+    values, vectors = xp.linalg.eigh(symmetric)
+    if not values[-1] > 0:
+        return xp.ones_like(values[:1]), xp.zeros_like(vectors[:, :1])
+    first = values.shape[0] - int(xp.count_nonzero(values > NEGLIGIBLE * values[-1]))
+    # Indexing copies, and BLAS cannot read a reversed view.
+    order = xp.arange(values.shape[0] - 1, first - 1, -1)
+    return xp.take(values, order), xp.take(vectors, order, axis=1)
+
+
+class Principal:
+    """Every principal component of the rows of `X`, from the smaller of its two Gram matrices.
+
+    Attributes
+    ----------
+    mean : array of shape (n_features,)
+    coordinates : array of shape (n_rows, rank)
+        Largest variance first, with a mean squared length of 1. Scaling, shifting or rotating
+        `X` changes none of them, signs included.
+    """
+
+    def __init__(self, X: Array, xp: Any = np) -> None:
+        n_rows, n_features = X.shape
+        require_memory(
+            8 * (3 * n_rows * n_features + 6 * min(X.shape) ** 2),
+            f"PCA of {n_rows:,} photos of {n_features:,} values",
+        )
+        centred = xp.asarray(X, dtype=xp.float64, copy=True)
+        # Measured from the first row, identical rows cancel exactly.
+        origin = xp.asarray(centred[0, :], copy=True)
+        centred -= origin
+        shift = xp.mean(centred, axis=0)
+        centred -= shift
+        self.mean = origin + shift
+        peak = max(float(xp.max(centred)), -float(xp.min(centred))) or 1.0
+        centred /= peak
+
+        self._rows = centred if n_rows <= n_features else None
+        if self._rows is None:
+            energies, basis = leading_eigenpairs(centred.T @ centred, xp)
+            coordinates = centred @ basis
+        else:
+            energies, vectors = leading_eigenpairs(centred @ centred.T, xp)
+            coordinates, basis = vectors * xp.sqrt(energies), vectors / xp.sqrt(energies)
+
+        # A Fourier transform across the components sees their signs, so the data must fix them.
+        weights = xp.sqrt(xp.arange(1, n_rows + 1, dtype=xp.float64))
+        length = float(xp.sqrt(xp.sum(energies) / n_rows))
+        factors = xp.copysign(xp.ones_like(energies), weights @ coordinates) / length
+        self.coordinates = coordinates * factors
+        self._basis = basis * (factors / peak)
+
+    def axes(self, directions: Array | None = None) -> Array:
+        """The matrix that takes ``X - mean`` to `coordinates`, or to their `directions`."""
+        basis = self._basis if directions is None else self._basis @ directions
+        return basis if self._rows is None else self._rows.T @ basis
+
+
+def class_means(rows: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """(n_classes, n_features); `owner` numbers each row's class from 0."""
+    counts = np.bincount(owner)
+    grouped = rows[np.argsort(owner, kind="stable")]
+    return np.add.reduceat(grouped, counts.cumsum() - counts) / counts[:, None]
+
+
+def within_scatter(rows: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """The covariance of the rows about their own class's mean."""
+    deviations = rows - class_means(rows, owner)[owner]
+    return deviations.T @ deviations / len(rows)
+
+
+def whitener(covariance: np.ndarray, ridge: float) -> np.ndarray:
+    """W with W'(covariance + ridge I)W = I, leaving out any direction where that sum is zero."""
+    values, vectors = leading_eigenpairs(covariance + ridge * np.eye(len(covariance)))
+    return vectors / np.sqrt(values)
+
+
+def between_directions(centred: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span the class means, those with most scatter first."""
+    weighted = class_means(centred, owner) * np.sqrt(np.bincount(owner))[:, None]
+    values, vectors = leading_eigenpairs(weighted @ weighted.T)
+    # Means that differ only by rounding, as a single class's does from zero, span nothing.
+    real = values > NEGLIGIBLE * np.vdot(centred, centred)
+    return weighted.T @ vectors * (real / np.sqrt(values))
+
+
+def discriminants(coordinates: np.ndarray, owner: np.ndarray, ridge: float) -> np.ndarray:
+    """Fisher's directions for `Principal.coordinates`, best first, with equal within-class spread.
+
+    `ridge`, in units of the mean variance, is added to the within-class scatter.
+    """
+    whitening = whitener(within_scatter(coordinates, owner), ridge / coordinates.shape[1])
+    return whitening @ between_directions(coordinates @ whitening, owner)
