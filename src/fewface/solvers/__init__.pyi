@@ -1,0 +1,1 @@
+from .cluster import run_jobs as run_jobs
