@@ -1,0 +1,13 @@
+from .dataset import Dataset as Dataset
+from .dataset import Selection as Selection
+from .loaders import load_dataset as load_dataset
+from .metrics import Matches as Matches
+from .protocols import Split as Split
+from .protocols import ar_occlusion as ar_occlusion
+from .protocols import ar_unbalanced as ar_unbalanced
+from .protocols import first_shots as first_shots
+from .protocols import random_shots as random_shots
+from .protocols import unseen_people as unseen_people
+from .protocols import with_strangers as with_strangers
+from .rank_tests import critical_difference as critical_difference
+from .rank_tests import friedman as friedman

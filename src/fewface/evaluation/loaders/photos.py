@@ -1,0 +1,136 @@
+"""From a listing of photo files to crops of one size."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from fewface.errors import InputError, PhotoError
+from fewface.evaluation.dataset import Dataset, Selection, resize
+from fewface.images import CROP_SHAPE, find_faces, read_grey, ready_face
+from fewface.images.pose import Frame, Pose, cut
+from fewface.progress import Track
+from fewface.solvers.memory import require_memory
+
+# The two eyes, each as x + iy.
+Eyes = tuple[complex, complex]
+
+# Crops are smaller than this; FERET's originals, the smallest whole photos, are 384 high.
+LARGEST_CROP = 320
+PHOTOS_SAMPLED = 9
+LFW_SHAPE = (250, 250)
+LFW_FACE = np.s_[50:200, 65:185]
+# In units of the distance between the eyes, from the point midway.
+BY_EYES = Frame(CROP_SHAPE[1], CROP_SHAPE[0], 26, 0.35j)
+
+
+@dataclass(frozen=True)
+class Photo:
+    path: Path
+    name: str
+    eyes: Eyes | None = None
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Photos not yet decoded. With no known `layout`, `found` says what was there."""
+
+    layout: str | None
+    photos: list[Photo]
+    notes: list[str] = field(default_factory=list)
+    found: str = ""
+
+
+def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset:
+    names = _one_spelling_each(photo.name for photo in listing.photos)
+    rows = selection.rows(names)
+    photos, notes = [listing.photos[row] for row in rows], list(listing.notes)
+    side = _usual_side(photos)
+    whole = side > LARGEST_CROP
+    if whole and any(photo.eyes is None for photo in photos):
+        notes.append("These are whole photos, not crops: the largest face of each is used.")
+    require_memory(
+        2 * len(photos) * (np.prod(CROP_SHAPE) if whole else side**2),
+        f"Reading {len(photos):,} photos",
+    )
+
+    readings = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(
+        delayed(_read)(photo, listing.layout == "LFW", whole) for photo in photos
+    )
+    crops, kept = [], []
+    for index, (crop, note) in enumerate(track(readings, "Reading photos", len(photos))):
+        if note:
+            notes.append(note)
+        if crop is not None:
+            crops.append(crop)
+            kept.append(index)
+    if not crops:
+        raise InputError(f"None of the {len(photos)} photos could be read. {notes[-1]}")
+
+    [(shape, count)] = Counter(crop.shape for crop in crops).most_common(1)
+    if count < len(crops):
+        notes.append(f"Resized {len(crops) - count} photo(s) to the usual {shape[1]}x{shape[0]}.")
+    columns = {key: np.array([photos[i].facts[key] for i in kept]) for key in photos[0].facts}
+    columns["source"] = np.array([str(photos[i].path) for i in kept])
+    images = np.stack([resize(crop, shape) for crop in crops])
+    return Dataset(images, names[rows[kept]], columns, str(listing.layout), tuple(notes))
+
+
+def parse_eyes(numbers: Sequence[str], place: str) -> Eyes:
+    """Read x, y, x, y, with the eyes in either order; `place` names the line for an error."""
+    try:
+        x1, y1, x2, y2 = (float(number.replace(",", ".")) for number in numbers)
+    except ValueError as error:
+        raise InputError(
+            f"{place}: expected the x and y of each eye; found {list(numbers)}."
+        ) from error
+    if not np.isfinite([x1, y1, x2, y2]).all() or abs(x1 - x2) < 2:
+        raise InputError(f"{place}: expected eyes side by side, in pixels; found {list(numbers)}.")
+    first, second = complex(x1, y1), complex(x2, y2)
+    return (first, second) if x1 < x2 else (second, first)
+
+
+def _one_spelling_each(names: Iterable[str]) -> np.ndarray:
+    spellings: dict[str, str] = {}
+    tidy = (" ".join(unicodedata.normalize("NFC", name).split()) for name in names)
+    return np.array([spellings.setdefault(name.casefold(), name) for name in tidy])
+
+
+def _usual_side(photos: list[Photo]) -> float:
+    """The median longer side of a sample, so that a whole set is framed in one way."""
+    sides = []
+    for photo in photos[:: max(1, len(photos) // PHOTOS_SAMPLED)]:
+        try:
+            sides.append(max(read_grey(photo.path).shape))
+        except PhotoError:
+            continue  # It is reported when its turn comes.
+    return float(np.median(sides or [0]))
+
+
+def _read(photo: Photo, lfw: bool, whole: bool) -> tuple[np.ndarray | None, str]:
+    """A photo's crop, if it has one, and anything to say of it."""
+    try:
+        grey = read_grey(photo.path)
+    except PhotoError as error:
+        return None, f"Left out {photo.path}: {error}"
+    height, width = grey.shape
+    if photo.eyes:
+        left, right = photo.eyes
+        if not all(0 <= eye.real <= width and 0 <= eye.imag <= height for eye in photo.eyes):
+            raise InputError(f"{photo.path}: an eye lies outside its {width}x{height} pixels.")
+        return cut(grey, Pose((left + right) / 2, right - left), BY_EYES), ""
+    if lfw and grey.shape == LFW_SHAPE:
+        return grey[LFW_FACE].copy(), ""
+    if whole:
+        try:
+            return find_faces(grey)[0].crop, ""
+        except PhotoError:
+            return ready_face(grey).crop, f"No face found in {photo.path}: taken as a crop."
+    shrink = min(1, LARGEST_CROP / max(height, width))
+    return resize(grey, (max(1, round(height * shrink)), max(1, round(width * shrink)))), ""
