@@ -70,3 +70,8 @@ def require_count(name: str, value: object) -> None:
 def require_positive(name: str, value: float) -> None:
     if not 0 < value < np.inf:
         raise InputError(f"{name} must be above 0, not {value!r}.")
+
+
+def require_not_negative(name: str, value: float) -> None:
+    if not 0 <= value < np.inf:
+        raise InputError(f"{name} must be 0 or more, not {value!r}.")

@@ -11,7 +11,7 @@ from fewface.features.wavelets import WAVELENGTHS, gabor_magnitudes
 from fewface.solvers.devices import namespace, to_numpy
 
 PIXELS_PER_GPU_BATCH = 2**23
-# Added to each spread, on images that span 0 to 1, so that rounding is never magnified.
+# On images that span 0 to 1, keeps the root and the standardising from magnifying rounding.
 FAINT = 1e-4
 
 
@@ -27,6 +27,9 @@ class Gabor(Describer):
         Keeps every `step`-th pixel each way.
     sigma : float
         The envelope's standard deviation, in radians of the wave.
+    power : float
+        The magnitudes are raised to it. ``sigma=2 * pi, power=1`` gives Liu and Wechsler's own
+        features; the defaults do better with few photos.
     wavelengths : sequence of float
         In pixels, one a scale.
     orientations : int
@@ -38,7 +41,8 @@ class Gabor(Describer):
         image_shape: Shape | None = None,
         *,
         step: int = 4,
-        sigma: float = 2 * pi,
+        sigma: float = 1.5 * pi,
+        power: float = 0.5,
         wavelengths: tuple[float, ...] = WAVELENGTHS,
         orientations: int = 8,
         device: str = "cpu",
@@ -46,6 +50,7 @@ class Gabor(Describer):
         self.image_shape = image_shape
         self.step = step
         self.sigma = sigma
+        self.power = power
         self.wavelengths = wavelengths
         self.orientations = orientations
         self.device = device
@@ -57,6 +62,7 @@ class Gabor(Describer):
         require_count("step", self.step)
         require_count("orientations", self.orientations)
         require_positive("sigma", self.sigma)
+        require_positive("power", self.power)
         if min(self.wavelengths, default=0) < 2:
             raise InputError(f"wavelengths must be 2 pixels or more, not {self.wavelengths!r}.")
         xp = namespace(self.device)
@@ -69,6 +75,8 @@ class Gabor(Describer):
             step=self.step,
         )
         maps = xp.reshape(magnitudes, (len(X), len(self.wavelengths) * self.orientations, -1))
+        maps += FAINT
+        maps **= self.power
         maps -= xp.mean(maps, axis=-1, keepdims=True)
         maps /= xp.sqrt(xp.vecdot(maps, maps) / maps.shape[-1])[..., None] + FAINT
         return to_numpy(maps)

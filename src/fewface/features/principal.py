@@ -25,6 +25,19 @@ def leading_eigenpairs(symmetric: Array, xp: Any = np) -> tuple[Array, Array]:
     return xp.take(values, order), xp.take(vectors, order, axis=1)
 
 
+def centre(X: Array, xp: Any = np) -> tuple[Array, float, Array]:
+    """The mean row, the largest deviation from it, and the deviations over that, in float64."""
+    centred = xp.astype(xp.asarray(X), xp.float64)
+    # Measured from the first row, identical rows cancel exactly.
+    origin = xp.asarray(centred[0, :], copy=True)
+    centred -= origin
+    shift = xp.mean(centred, axis=0)
+    centred -= shift
+    peak = max(float(xp.max(centred)), -float(xp.min(centred))) or 1.0
+    centred /= peak
+    return origin + shift, peak, centred
+
+
 class Principal:
     """Every principal component of the rows of `X`, from the smaller of its two Gram matrices.
 
@@ -42,16 +55,7 @@ class Principal:
             8 * (3 * n_rows * n_features + 6 * min(X.shape) ** 2),
             f"PCA of {n_rows:,} photos of {n_features:,} values",
         )
-        centred = xp.asarray(X, dtype=xp.float64, copy=True)
-        # Measured from the first row, identical rows cancel exactly.
-        origin = xp.asarray(centred[0, :], copy=True)
-        centred -= origin
-        shift = xp.mean(centred, axis=0)
-        centred -= shift
-        self.mean = origin + shift
-        peak = max(float(xp.max(centred)), -float(xp.min(centred))) or 1.0
-        centred /= peak
-
+        self.mean, peak, centred = centre(X, xp)
         self._rows = centred if n_rows <= n_features else None
         if self._rows is None:
             energies, basis = leading_eigenpairs(centred.T @ centred, xp)

@@ -27,14 +27,14 @@ def gabor_responses(
     orientations: int = 8,
     step: int = 1,
 ) -> Array:
-    """Convolve with k²/σ² exp(-k²|z|²/2σ²) (exp(i k·z) - exp(-σ²/2)), mirroring the borders.
+    """Convolve with k²/s² exp(-k²|z|²/2s²) (exp(i k·z) - exp(-s²/2)), mirroring the borders.
 
     Parameters
     ----------
     images : float array of shape (n, height, width), of the library `xp`
         Pass a few at a time on a CPU, so that the intermediates stay in its cache.
     sigma : float
-        The envelope's standard deviation, in radians of the wave.
+        s above: the envelope's standard deviation, in radians of the wave.
     orientations : int
         Wave u points u·π/orientations from the x axis, turning towards the bottom.
     step : int

@@ -1,0 +1,200 @@
+"""Class-dependence feature analysis: a correlation filter a person, then nearest neighbour."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fewface.features.base import require_positive
+from fewface.features.geometry import Shape, resolve_shape
+from fewface.features.principal import centre
+from fewface.methods.filter_design import (
+    against_spectrum,
+    class_sums,
+    constrained_filters,
+    divide_spectra,
+    noise_power,
+    origin_filters,
+    peak_normalised,
+    tradeoff_power,
+)
+from fewface.methods.neighbours import Projector
+from fewface.solvers.devices import Array
+from fewface.solvers.memory import require_memory
+
+
+class FilterBank(Projector):
+    """`transform` gives each trained person's origin output, over the largest of them."""
+
+    def _embed(self, X: np.ndarray, xp: Any) -> Array:
+        return peak_normalised(super()._embed(X, xp), xp)
+
+
+class UOOTF(FilterBank):
+    """Yan et al.'s unconstrained optimal origin trade-off filter.
+
+    Each filter maximises its person's mean output against the other people's outputs and noise.
+
+    Parameters
+    ----------
+    ws : float from 0 to 1
+        The weight of the other people's outputs; that of the noise is sqrt(1 - ws²).
+    noise : float
+        The noise's variance, as a share of the mean variance of the principal components.
+    noise_spectrum : array-like, or None for white noise
+        Relative power at evenly spaced frequencies, from zero to the Nyquist frequency.
+    device : {"cpu", "cuda"}
+    """
+
+    _constrained: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        ws: float = 0.4,
+        *,
+        noise: float = 0.015,
+        noise_spectrum: ArrayLike | None = None,
+        device: str = "cpu",
+    ) -> None:
+        self.ws = ws
+        self.noise = noise
+        self.noise_spectrum = noise_spectrum
+        self.device = device
+
+    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+        require_positive("noise", self.noise)
+        rank = coordinates.shape[1]
+
+        def design(rows: Array) -> Array:
+            noise = self.noise / rank
+            return origin_filters(rows, owner, self.ws, noise, xp, constrained=self._constrained)
+
+        if self.noise_spectrum is None:
+            return design(coordinates)
+        power = noise_power(self.noise_spectrum, rank, xp)
+        return against_spectrum(design, coordinates, power, (rank,), xp)
+
+
+class OEOTF(UOOTF):
+    """Yan and Zhang's filter: `UOOTF`, with each of the person's own outputs fixed at 1."""
+
+    _constrained = True
+
+
+class UOTF(FilterBank):
+    """The unconstrained trade-off filter: the person's mean over the mean spectrum and noise.
+
+    `ws`, `noise_spectrum` and `device` are as in `UOOTF`.
+    """
+
+    def __init__(
+        self, ws: float = 0.3, *, noise_spectrum: ArrayLike | None = None, device: str = "cpu"
+    ) -> None:
+        self.ws = ws
+        self.noise_spectrum = noise_spectrum
+        self.device = device
+
+    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+        rank = coordinates.shape[1]
+        power = tradeoff_power(coordinates, self.ws, noise_power(self.noise_spectrum, rank, xp), xp)
+        means = class_sums(coordinates, owner, xp) / xp.asarray(np.bincount(owner) * 1.0)
+        return divide_spectra(means.T, power, (rank,), xp).T
+
+
+def _tradeoff_filters(
+    rows: Array,
+    owner: np.ndarray,
+    ws: float,
+    noise: Array | float,
+    ridge: float,
+    shape: tuple[int, ...],
+    xp: Any,
+) -> Array:
+    require_positive("ridge", ridge)
+    power = tradeoff_power(xp.reshape(rows, (-1, *shape)), ws, noise, xp)
+    design = partial(constrained_filters, owner=owner, ridge=ridge, xp=xp)
+    return against_spectrum(design, rows, power, shape, xp)
+
+
+class OTF(FilterBank):
+    """The optimal trade-off filter: least correlation energy and noise, given fixed outputs.
+
+    `ws`, `noise_spectrum` and `device` are as in `UOOTF`.
+
+    Parameters
+    ----------
+    ridge : float
+        Softens the constraints, as a share of a photo's mean energy. Kept exactly, they fix the
+        filter whatever `ws` is.
+    """
+
+    def __init__(
+        self,
+        ws: float = 0.4,
+        *,
+        ridge: float = 0.03,
+        noise_spectrum: ArrayLike | None = None,
+        device: str = "cpu",
+    ) -> None:
+        self.ws = ws
+        self.ridge = ridge
+        self.noise_spectrum = noise_spectrum
+        self.device = device
+
+    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+        rank = coordinates.shape[1]
+        noise = noise_power(self.noise_spectrum, rank, xp)
+        return _tradeoff_filters(coordinates, owner, self.ws, noise, self.ridge, (rank,), xp)
+
+
+class MACE(OTF):
+    """The minimum average correlation energy filter: `OTF` at ws = 1."""
+
+    ws = 1.0
+    noise_spectrum = None
+
+    def __init__(self, *, ridge: float = 0.03, device: str = "cpu") -> None:
+        self.ridge = ridge
+        self.device = device
+
+
+class MVSDF(OTF):
+    """The minimum variance synthetic discriminant function: `OTF` at ws = 0."""
+
+    ws = 0.0
+
+    def __init__(
+        self, *, ridge: float = 0.03, noise_spectrum: ArrayLike | None = None, device: str = "cpu"
+    ) -> None:
+        self.ridge = ridge
+        self.noise_spectrum = noise_spectrum
+        self.device = device
+
+
+class CFA2D(OTF):
+    """Kumar, Savvides and Xie's analysis: `OTF` on the images' own 2-D spectra, with no PCA.
+
+    `image_shape` is (height, width), or None for a square.
+    """
+
+    starts_from_pca = False
+
+    def __init__(
+        self,
+        image_shape: Shape | None = None,
+        *,
+        ws: float = 0.4,
+        ridge: float = 0.03,
+        device: str = "cpu",
+    ) -> None:
+        self.image_shape = image_shape
+        self.ws = ws
+        self.ridge = ridge
+        self.device = device
+
+    def _linear_map(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> tuple[Array, Array]:
+        shape = resolve_shape(self.image_shape, X.shape[1])
+        require_memory(48 * X.size, f"CFA2D on {len(X):,} photos")
+        mean, peak, rows = centre(X, xp)
+        return mean, _tradeoff_filters(rows, owner, self.ws, 1.0, self.ridge, shape, xp) / peak

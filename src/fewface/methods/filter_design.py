@@ -1,0 +1,133 @@
+"""Correlation filters as columns of a real matrix, on any array-API device.
+
+An origin output is an inner product, which a Fourier transform preserves. So the transform is
+needed only where frequencies are weighted, and every filter can be returned in the real domain.
+"""
+
+from collections.abc import Callable, Iterator
+from math import prod, sqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fewface.errors import InputError
+from fewface.features.principal import NEGLIGIBLE, Principal
+from fewface.solvers.devices import Array
+
+# Keeps the trade-off matrix invertible at ws = 1.
+LEAST_NOISE_WEIGHT = 1e-6
+
+
+def noise_weight(ws: float) -> float:
+    """Yan et al.'s wn for their ws."""
+    if not 0 <= ws <= 1:
+        raise InputError(f"ws must be from 0 to 1, not {ws!r}.")
+    return max(sqrt(1 - ws**2), LEAST_NOISE_WEIGHT)
+
+
+def noise_power(spectrum: ArrayLike | None, length: int, xp: Any) -> Array:
+    """Resample a spectrum, given from zero to the Nyquist frequency, for `rfft` of `length`."""
+    power = np.asarray([1] if spectrum is None else spectrum, dtype=np.float64)
+    if power.ndim != 1 or not power.size or not np.all((power > 0) & np.isfinite(power)):
+        raise InputError("noise_spectrum must be a flat list of powers above 0.")
+    power = np.interp(np.fft.rfftfreq(length), np.linspace(0, 0.5, len(power)), power)
+    return xp.asarray(power / power.mean())
+
+
+def tradeoff_power(signals: Array, ws: float, noise: Array | float, xp: Any) -> Array:
+    """ws D + wn C at the frequencies of `rfftn`, the signals' mean power D scaled to average 1."""
+    spectra = xp.fft.rfftn(signals, axes=tuple(range(1, signals.ndim)))
+    energy = float(xp.sum(signals**2)) / signals.shape[0] or 1.0
+    return ws * xp.mean(xp.abs(spectra) ** 2, axis=0) / energy + noise_weight(ws) * noise
+
+
+def divide_spectra(rows: Array, divisor: Array, shape: tuple[int, ...], xp: Any) -> Array:
+    """Divide each row's Fourier transform, taken with the row in `shape`, and transform back."""
+    axes = tuple(range(1, len(shape) + 1))
+    spectra = xp.fft.rfftn(xp.reshape(rows, (-1, *shape)), axes=axes) / divisor
+    return xp.reshape(xp.fft.irfftn(spectra, s=shape, axes=axes), (-1, prod(shape)))
+
+
+def against_spectrum(
+    design: Callable[[Array], Array], rows: Array, power: Array, shape: tuple[int, ...], xp: Any
+) -> Array:
+    """Filters that pay for energy by the spectrum `power`, from a `design` for a white one."""
+    amplitude = xp.sqrt(power)
+    whitened = Principal(divide_spectra(rows, amplitude, shape, xp), xp)
+    return divide_spectra(whitened.axes(design(whitened.coordinates)).T, amplitude, shape, xp).T
+
+
+def class_sums(rows: Array, owner: np.ndarray, xp: Any) -> Array:
+    """(n_features, n_classes)."""
+    return _per_class(lambda photos: xp.sum(photos, axis=1), rows, owner, xp)
+
+
+def constrained_filters(rows: Array, owner: np.ndarray, ridge: float, xp: Any) -> Array:
+    """The shortest filters that answer 1 to their own class and 0 to the rest, given a `ridge`.
+
+    The columns of `rows` must be orthogonal, as principal components are.
+    """
+    energies = xp.sum(rows**2, axis=0) + ridge
+    return class_sums(rows, owner, xp) / xp.where(energies > 0, energies, 1.0)[:, None]
+
+
+def origin_filters(
+    rows: Array, owner: np.ndarray, ws: float, noise: float, xp: Any, *, constrained: bool = False
+) -> Array:
+    """UOOTF, or OEOTF if `constrained`, for white noise of variance `noise`.
+
+    The columns of `rows` must be orthogonal. Each class's matrix ws R + wn C is then a diagonal
+    less a term of the class's own rank, and Woodbury's identity inverts it at that small size.
+    """
+    energies = xp.sum(rows**2, axis=0)
+
+    def design(photos: Array) -> Array:
+        _, size, rank = photos.shape
+        weight = ws / max(len(owner) - size, 1)
+        gain = 1 / xp.sqrt(weight * energies + noise_weight(ws) * noise)
+        scaled = photos * gain
+
+        def solve(gram: Array, target: Array) -> Array:
+            values, vectors = xp.linalg.eigh(gram)
+            if constrained:
+                # Duplicate photos repeat a constraint, which leaves a zero eigenvalue.
+                values = xp.where(values > NEGLIGIBLE * xp.abs(values[:, -1:]), values, xp.inf)
+            else:
+                values = size * (1 - weight * values)
+            return (target @ vectors / values[:, None, :]) @ vectors.mT
+
+        ones = xp.ones_like(scaled[:, :, :1]).mT
+        if size <= rank:
+            return (solve(scaled @ scaled.mT, ones) @ scaled)[:, 0, :] * gain
+        return solve(scaled.mT @ scaled, ones @ scaled)[:, 0, :] * gain
+
+    return _per_class(design, rows, owner, xp)
+
+
+def peak_normalised(outputs: Array, xp: Any) -> Array:
+    """Divide each row by its largest output or, where that is not positive, its largest size."""
+    peaks = xp.max(outputs, axis=1, keepdims=True)
+    sizes = xp.max(xp.abs(outputs), axis=1, keepdims=True)
+    return outputs / xp.where(peaks > NEGLIGIBLE * sizes, peaks, xp.where(sizes > 0, sizes, 1.0))
+
+
+def _per_class(design: Callable[[Array], Array], rows: Array, owner: np.ndarray, xp: Any) -> Array:
+    """A column a class, from `design` applied to (classes, photos, rank) stacks of equal size."""
+    if not owner.any():
+        # There is nobody to tell a lone person from; what a design gave would be rounding.
+        return xp.zeros_like(rows[:1, :]).T
+    classes, designed = [], []
+    for members, photos in _classes_by_size(owner):
+        stack = xp.take(rows, xp.asarray(photos.ravel()), axis=0)
+        designed.append(design(xp.reshape(stack, (*photos.shape, -1))))
+        classes.append(members)
+    return xp.take(xp.concat(designed), xp.asarray(np.argsort(np.concatenate(classes))), axis=0).T
+
+
+def _classes_by_size(owner: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    counts = np.bincount(owner)
+    order, starts = np.argsort(owner, kind="stable"), counts.cumsum() - counts
+    for size in np.unique(counts):
+        members = np.flatnonzero(counts == size)
+        yield members, order[starts[members, None] + np.arange(size)]

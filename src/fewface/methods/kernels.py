@@ -1,0 +1,211 @@
+"""Methods that work in the feature space of a kernel."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fewface.errors import InputError
+from fewface.features.base import require_count, require_positive
+from fewface.features.principal import (
+    NEGLIGIBLE,
+    between_directions,
+    leading_eigenpairs,
+    within_scatter,
+)
+from fewface.methods.correlation import FilterBank
+from fewface.methods.filter_design import (
+    constrained_filters,
+    divide_spectra,
+    noise_power,
+    origin_filters,
+    tradeoff_power,
+)
+from fewface.methods.neighbours import Projector, unit_rows
+from fewface.solvers.devices import Array, to_numpy
+from fewface.solvers.memory import require_memory
+
+KERNELS = ("rbf", "polynomial")
+# The share of the mean variance added to each component's before dividing by its root.
+WHITENING_FLOOR = 0.3
+
+
+class KernelProjector(Projector):
+    """A method supplies `_design`, a linear method that is then run in the kernel's space.
+
+    The kernel compares whitened principal components at unit length. Unwhitened, distances
+    measure little but the lighting, and no width tells people apart as well as a linear filter.
+    """
+
+    kernel: str
+    delta: float
+    degree: int
+
+    @abstractmethod
+    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+        """Directions for `features`, whose columns are orthogonal and total variance `spread`."""
+
+    def _prefilter(self, whitened: Array, xp: Any) -> Array | None:
+        """The power spectrum to divide out before the kernel, if any."""
+        return None
+
+    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+        if self.kernel not in KERNELS:
+            raise InputError(f"Unknown kernel {self.kernel!r}: choose {' or '.join(KERNELS)}.")
+        require_positive("delta", self.delta)
+        require_count("degree", self.degree)
+        n_photos, rank = coordinates.shape
+        require_memory(64 * n_photos**2, f"{type(self).__name__} on {n_photos:,} photos")
+
+        gains = 1 / xp.sqrt(xp.mean(coordinates**2, axis=0) + WHITENING_FLOOR / rank)
+        directions, photos = xp.eye(rank, dtype=xp.float64) * gains, coordinates * gains
+        if (power := self._prefilter(photos, xp)) is not None:
+            directions = divide_spectra(directions, xp.sqrt(power), (rank,), xp)
+            photos = coordinates @ directions
+        references = unit_rows(photos, xp)
+
+        gram = self._kernel(references, references, xp)
+        spread = float(xp.linalg.trace(gram) / n_photos - xp.mean(gram))
+        values, vectors = leading_eigenpairs(gram, xp)
+        roots = xp.sqrt(values)
+        design = self._design(vectors * roots, spread if spread > 0 else 1.0, owner, xp)
+        self.references_, self.weights_ = to_numpy(references), to_numpy((vectors / roots) @ design)
+        return directions
+
+    def _kernel(self, rows: Array, references: Array, xp: Any) -> Array:
+        cosines = rows @ references.T
+        if self.kernel == "polynomial":
+            return ((cosines + 1) / 2) ** self.degree
+        return xp.exp((cosines - 1) * (2 / self.delta**2))
+
+    def _embed(self, X: np.ndarray, xp: Any) -> Array:
+        rows = unit_rows(super()._embed(X, xp), xp)
+        return self._kernel(rows, xp.asarray(self.references_), xp) @ xp.asarray(self.weights_)
+
+
+class KUOOTF(FilterBank, KernelProjector):
+    """Yan et al.'s kernel `UOOTF`, with noise that is white in the kernel's feature space.
+
+    Parameters
+    ----------
+    ws, device
+        As in `UOOTF`.
+    kernel : {"rbf", "polynomial"}
+        exp(-|a - b|² / delta²) or (a·b + 1)^degree, on vectors of unit length.
+    noise : float
+        The noise's variance, as a share of the mean variance in the feature space.
+    noise_spectrum : array-like, or None for white noise
+        As in `UOOTF`; it is divided out before the kernel.
+    """
+
+    def __init__(
+        self,
+        ws: float = 0.4,
+        *,
+        kernel: str = "rbf",
+        delta: float = 3.0,
+        degree: int = 2,
+        noise: float = 0.05,
+        noise_spectrum: ArrayLike | None = None,
+        device: str = "cpu",
+    ) -> None:
+        self.ws = ws
+        self.kernel = kernel
+        self.delta = delta
+        self.degree = degree
+        self.noise = noise
+        self.noise_spectrum = noise_spectrum
+        self.device = device
+
+    def _prefilter(self, whitened: Array, xp: Any) -> Array | None:
+        if self.noise_spectrum is None:
+            return None
+        return noise_power(self.noise_spectrum, whitened.shape[1], xp)
+
+    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+        require_positive("noise", self.noise)
+        return origin_filters(features, owner, self.ws, self.noise * spread / len(owner), xp)
+
+
+class KOTF(FilterBank, KernelProjector):
+    """Xie, Savvides and Kumar's kernel `OTF`; the parameters are those of `OTF` and `KUOOTF`."""
+
+    def __init__(
+        self,
+        ws: float = 0.4,
+        *,
+        kernel: str = "rbf",
+        delta: float = 4.0,
+        degree: int = 2,
+        ridge: float = 0.1,
+        noise_spectrum: ArrayLike | None = None,
+        device: str = "cpu",
+    ) -> None:
+        self.ws = ws
+        self.kernel = kernel
+        self.delta = delta
+        self.degree = degree
+        self.ridge = ridge
+        self.noise_spectrum = noise_spectrum
+        self.device = device
+
+    def _prefilter(self, whitened: Array, xp: Any) -> Array:
+        noise = noise_power(self.noise_spectrum, whitened.shape[1], xp)
+        return tradeoff_power(whitened, self.ws, noise, xp)
+
+    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+        require_positive("ridge", self.ridge)
+        return constrained_filters(features, owner, self.ridge * spread, xp)
+
+
+def regularised_spectrum(values: np.ndarray, rank: int) -> np.ndarray:
+    """Jiang's model: keep the reliable head of a falling spectrum and continue it as A/(k + B).
+
+    Only the first `rank` of `values` are above zero; the others all get the model's next value.
+    """
+    if rank == 0:
+        return np.ones_like(values)
+    measured = values[:rank]
+    reliable = np.count_nonzero(measured >= 2 * np.median(measured) - measured[-1]) or 1
+    # A/(k + B) through the first and the last reliable value has a reciprocal that is linear in k.
+    slope = (1 / values[reliable - 1] - 1 / values[0]) / max(reliable - 1, 1)
+    position = np.arange(len(values))
+    model = 1 / (1 / values[0] + slope * np.minimum(position, rank))
+    return np.where(position < reliable, values, model)
+
+
+class ERKDA(KernelProjector):
+    """Zafeiriou et al.'s kernel discriminant analysis with a regularised within-class spectrum.
+
+    `n_components` keeps the best directions, or with None all, at most the people less one.
+    The other parameters are those of `KUOOTF`.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        kernel: str = "rbf",
+        delta: float = 3.0,
+        degree: int = 2,
+    ) -> None:
+        self.n_components = n_components
+        self.kernel = kernel
+        self.delta = delta
+        self.degree = degree
+
+    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+        if self.n_components is not None:
+            require_count("n_components", self.n_components)
+        values, vectors = np.linalg.eigh(within_scatter(features, owner))
+        rank = int(np.count_nonzero(values > NEGLIGIBLE * max(spread, values[-1])))
+        whitening = vectors[:, ::-1] / np.sqrt(regularised_spectrum(values[::-1], rank))
+        middle = features.mean(axis=0)
+        between = between_directions((features - middle) @ whitening, owner)
+        directions = whitening @ between[:, : self.n_components]
+        self.offset_ = middle @ directions
+        return directions
+
+    def _embed(self, X: np.ndarray, xp: Any) -> Array:
+        return super()._embed(X, xp) - self.offset_

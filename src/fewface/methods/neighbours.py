@@ -1,0 +1,149 @@
+"""Identify by the nearest enrolled photo, in whatever space a method learns."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fewface.errors import InputError
+from fewface.features.base import require_count
+from fewface.features.principal import Principal
+from fewface.methods.base import PROBES_PER_BATCH, Identifier
+from fewface.solvers.devices import Array, namespace, to_numpy
+from fewface.solvers.memory import require_memory
+
+METRICS = ("cosine", "euclidean")
+
+
+def unit_rows(rows: Array, xp: Any) -> Array:
+    lengths = xp.sqrt(xp.vecdot(rows, rows))[:, None]
+    return rows / xp.where(lengths > 0, lengths, 1.0)
+
+
+def similarities(probes: Array, photos: Array, metric: str, xp: Any) -> Array:
+    """(n_probes, n_photos): cosines, or negated Euclidean distances."""
+    if metric == "cosine":
+        return unit_rows(probes, xp) @ unit_rows(photos, xp).T
+    squared = xp.vecdot(probes, probes)[:, None] + xp.vecdot(photos, photos) - 2 * probes @ photos.T
+    return -xp.sqrt(xp.maximum(squared, 0.0))
+
+
+class Matcher(Identifier):
+    """A method supplies `_learn` and `_embed`; a person scores as their nearest photo does."""
+
+    metric = "cosine"
+    device = "cpu"
+
+    @abstractmethod
+    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> None:
+        """Learn the space in which photos are compared."""
+
+    @abstractmethod
+    def _embed(self, X: np.ndarray, xp: Any) -> Array:
+        """Place one batch in that space."""
+
+    def enrol(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Replace the enrolled photos with `X`, named `y`, and keep the space that `fit` learnt.
+
+        The people need not be those of `fit`.
+        """
+        check_is_fitted(self)
+        photos, names = validate_data(self, X, y, reset=False)
+        classes, owner = np.unique(names, return_inverse=True)
+        self._keep(photos, owner)
+        self.classes_ = classes
+        return self
+
+    def _fit(self, X: np.ndarray, owner: np.ndarray) -> None:
+        if self.metric not in METRICS:
+            raise InputError(f"Unknown metric {self.metric!r}: choose {' or '.join(METRICS)}.")
+        self._learn(X, owner, namespace(self.device))
+        self._keep(X, owner)
+
+    def _keep(self, X: np.ndarray, owner: np.ndarray) -> None:
+        order = np.argsort(owner, kind="stable")
+        batches = (X[order[rows]] for rows in gen_batches(len(X), PROBES_PER_BATCH))
+        self.gallery_ = self._embed_all(batches)
+        self.first_photo_ = np.flatnonzero(np.diff(owner[order], prepend=-1))
+
+    def _embed_all(self, batches: Iterable[np.ndarray]) -> np.ndarray:
+        xp = namespace(self.device)
+        return np.concatenate([to_numpy(self._embed(batch, xp)) for batch in batches])
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        xp = namespace(self.device)
+        return self._match(self._embed(X, xp), xp.asarray(self.gallery_), xp)
+
+    def _match(self, probes: Array, photos: Array, xp: Any) -> np.ndarray:
+        alike = to_numpy(similarities(probes, photos, self.metric, xp))
+        return np.maximum.reduceat(alike, self.first_photo_, axis=1)
+
+
+class NearestNeighbour(Matcher):
+    """The nearest enrolled photo, on the features as they are given.
+
+    Parameters
+    ----------
+    metric : {"euclidean", "cosine"}
+        Distances are in units of the largest value that `fit` saw.
+    """
+
+    def __init__(self, metric: str = "euclidean") -> None:
+        self.metric = metric
+
+    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> None:
+        require_memory(16 * X.size, f"Nearest neighbour on {len(X):,} photos")
+        self.scale_ = max(float(X.max()), -float(X.min())) or 1.0
+
+    def _embed(self, X: np.ndarray, xp: Any) -> Array:
+        return np.divide(X, self.scale_, dtype=np.float64)
+
+
+class Projector(TransformerMixin, Matcher):
+    """A matcher, and a transformer, that starts from the training photos' principal components.
+
+    A method supplies `_directions`.
+    """
+
+    # The answers are the same on `Principal.coordinates` as on the features, so an evaluation
+    # may reduce each split once for all such methods.
+    starts_from_pca: ClassVar[bool] = True
+
+    @abstractmethod
+    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+        """The columns, (rank, n_outputs), on which to project `Principal.coordinates`."""
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Place each row of `X` in the space in which photos are compared."""
+        return self._embed_all(self._batches(X))
+
+    def scores_by_dimension(self, X: ArrayLike, dimensions: Iterable[int]) -> Iterator[np.ndarray]:
+        """Yield, for each k, the `identity_scores` of the first k columns of `transform` alone."""
+        probes = self.transform(X)
+        for k in dimensions:
+            require_count("A dimension", k)
+            batches = (probes[rows, :k] for rows in gen_batches(len(probes), PROBES_PER_BATCH))
+            yield np.concatenate([self._match(one, self.gallery_[:, :k], np) for one in batches])
+
+    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> None:
+        n_people = len(self.classes_)
+        require_memory(
+            8 * n_people * (3 * len(X) + 2 * X.shape[1]),
+            f"{type(self).__name__} on {n_people:,} people",
+        )
+        mean, axes = self._linear_map(X, owner, xp)
+        self.mean_, self.axes_ = to_numpy(mean), to_numpy(axes)
+
+    def _linear_map(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> tuple[Array, Array]:
+        principal = Principal(X, xp)
+        return principal.mean, principal.axes(self._directions(principal.coordinates, owner, xp))
+
+    def _embed(self, X: np.ndarray, xp: Any) -> Array:
+        centred = xp.astype(xp.asarray(X), xp.float64)
+        centred -= xp.asarray(self.mean_)
+        return centred @ xp.asarray(self.axes_)
