@@ -1,0 +1,84 @@
+"""What the methods that rebuild a probe from enrolled photos share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.utils import Tags
+
+from fewface.methods.base import Identifier
+from fewface.solvers.memory import require_memory
+
+TINY = 1e-12
+COPIES_OF_PHOTOS = 6
+
+
+class Representation(Identifier):
+    """Sees photos and probes at unit length, and photos in the order of their owners."""
+
+    @abstractmethod
+    def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def _compare(self, probes: np.ndarray) -> np.ndarray:
+        """Scores, (n_probes, n_identities); higher is more alike."""
+
+    def _fit(self, X: np.ndarray, owner: np.ndarray) -> None:
+        require_memory(COPIES_OF_PHOTOS * 8 * X.size, f"{type(self).__name__} on {len(X):,} photos")
+        order = np.argsort(owner, kind="stable")
+        self.owner_ = owner[order]
+        self._learn(unit_rows(X[order]), self.owner_)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self._compare(unit_rows(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # scikit-learn's bar is set on points in a plane, which any two photos rebuild exactly.
+        tags.classifier_tags.poor_score = True
+        return tags
+
+
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """A float64 copy with rows of length 1, whatever their scale; a zero row stays zero."""
+    rows = X.astype(np.float64, order="C")
+    peaks = np.maximum(rows.max(axis=-1, keepdims=True), -rows.min(axis=-1, keepdims=True))
+    rows /= np.where(peaks > 0, peaks, 1)
+    rows /= np.sqrt(np.maximum(np.vecdot(rows, rows), 1))[..., None]
+    return rows
+
+
+def sum_by_person(values: np.ndarray, owner: np.ndarray, axis: int = 1) -> np.ndarray:
+    """Add up each person's entries along `axis`; `owner` ascends and misses nobody."""
+    return np.add.reduceat(values, np.flatnonzero(np.diff(owner, prepend=-1)), axis=axis)
+
+
+def people_by_size(owner: np.ndarray) -> Iterator[np.ndarray]:
+    """Row numbers, (n_people, size), of the people with each number of rows; `owner` ascends."""
+    sizes = np.bincount(owner)
+    starts = np.cumsum(sizes) - sizes
+    for size in np.unique(sizes):
+        yield starts[sizes == size, None] + np.arange(size)
+
+
+def class_residuals(
+    targets: np.ndarray, codes: np.ndarray, atoms: np.ndarray, owner: np.ndarray
+) -> np.ndarray:
+    """|target - each person's share of codes @ atoms|, (n_probes, n_identities)."""
+    terms = -2 * targets @ atoms.T
+    for rows in people_by_size(owner):
+        own = atoms[rows]
+        terms[:, rows] += (codes[:, rows].swapaxes(0, 1) @ (own @ own.mT)).swapaxes(0, 1)
+    squares = np.vecdot(targets, targets)[:, None] + sum_by_person(codes * terms, owner)
+    return np.sqrt(np.maximum(squares, 0))
+
+
+def residual_scores(residuals: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """Negate residuals. A black probe leaves none, yet matches nobody: it counts as unexplained."""
+    return np.where(probes.any(axis=1, keepdims=True), -residuals, -1.0)
+
+
+def inverse_roots(matrices: np.ndarray, floor: float) -> np.ndarray:
+    """M^(-1/2) of each symmetric M, whose eigenvalues only rounding can take below `floor`."""
+    values, vectors = np.linalg.eigh(matrices)
+    return vectors / np.sqrt(np.maximum(values, floor))[:, None] @ vectors.mT

@@ -1,0 +1,104 @@
+"""Classifiers whose loss tolerates occlusion."""
+
+from math import isqrt
+
+import numpy as np
+from scipy.special import expit
+
+from fewface.errors import InputError
+from fewface.features.geometry import Shape, resolve_shape
+from fewface.methods.representation import TINY, Representation, residual_scores
+from fewface.solvers.checks import require_count, require_positive
+from fewface.solvers.nuclear import nuclear_norms, nuclear_regression
+from fewface.solvers.ridge import ridge_basis, ridge_filters, weighted_fit
+
+STEEPNESS = 8
+
+
+class RRC(Representation):
+    """Regularised robust coding (Yang et al. 2013), with the ridge penalty.
+
+    Parameters
+    ----------
+    alpha : float
+        The ridge, for photos and probes of length 1.
+    inliers : float in (0, 1]
+        The share of a probe's features that keep a weight of a half or more.
+    n_rounds : int
+        How often the weights are estimated.
+    """
+
+    def __init__(self, alpha: float = 1e-3, *, inliers: float = 0.8, n_rounds: int = 5) -> None:
+        self.alpha = alpha
+        self.inliers = inliers
+        self.n_rounds = n_rounds
+
+    def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
+        require_positive(alpha=self.alpha, inliers=self.inliers)
+        require_count(n_rounds=self.n_rounds)
+        if self.inliers > 1:
+            raise InputError(f"inliers must be at most 1, not {self.inliers!r}.")
+        self.atoms_ = photos
+        self.filters_ = ridge_filters(photos, self.alpha)
+        self.basis_ = ridge_basis(photos, self.alpha)
+
+    def _weights(self, errors: np.ndarray) -> np.ndarray:
+        squares = errors**2
+        knee = np.quantile(squares, self.inliers, axis=1, keepdims=True, method="lower")
+        return expit(STEEPNESS * (1 - squares / np.maximum(knee, TINY)))
+
+    def _compare(self, probes: np.ndarray) -> np.ndarray:
+        fit = self.atoms_.mean(axis=0)
+        coordinates = np.zeros((len(probes), len(self.basis_)))
+        for _ in range(self.n_rounds):
+            weights = self._weights(probes - fit)
+            coordinates = weighted_fit(self.basis_, probes, weights, coordinates)
+            fit = coordinates @ self.basis_
+        # The weighted code is the plain code of the probe with its outliers filled from the fit.
+        codes = (fit + weights * (probes - fit)) @ self.filters_.T
+        squares = np.empty((len(probes), len(self.classes_)))
+        for person in range(len(self.classes_)):
+            own = self.owner_ == person
+            errors = probes - codes[:, own] @ self.atoms_[own]
+            squares[:, person] = np.vecdot(errors, weights * errors)
+        energies = np.maximum(np.vecdot(probes, weights * probes), TINY)
+        return residual_scores(np.sqrt(squares / energies[:, None]), probes)
+
+
+class NMR(Representation):
+    """Nuclear-norm matrix regression (Yang et al. 2017): an occlusion is an error of low rank.
+
+    Parameters
+    ----------
+    image_shape : (height, width), optional
+        By default a square where the number of features is one. Other feature vectors count as
+        an image of one row, whose nuclear norm is its length.
+    alpha : float
+        The ridge, for photos and probes of length 1.
+    """
+
+    def __init__(self, image_shape: Shape | None = None, *, alpha: float = 0.1) -> None:
+        self.image_shape = image_shape
+        self.alpha = alpha
+
+    def _shape(self) -> Shape:
+        n_features = self.n_features_in_
+        if self.image_shape is None and isqrt(n_features) ** 2 != n_features:
+            return 1, n_features
+        return resolve_shape(self.image_shape, n_features)
+
+    def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
+        require_positive(alpha=self.alpha)
+        self._shape()
+        self.atoms_ = photos
+
+    def _compare(self, probes: np.ndarray) -> np.ndarray:
+        shape = self._shape()
+        codes = nuclear_regression(self.atoms_, probes, shape, self.alpha)
+        fit = codes @ self.atoms_
+        norms = np.empty((len(probes), len(self.classes_)))
+        for person in range(len(self.classes_)):
+            own = self.owner_ == person
+            norms[:, person] = nuclear_norms(fit - codes[:, own] @ self.atoms_[own], shape)
+        whole = np.maximum(nuclear_norms(fit, shape), TINY)
+        return residual_scores(norms / whole[:, None], fit)
