@@ -41,7 +41,7 @@ class UOOTF(FilterBank):
     ws : float from 0 to 1
         The weight of the other people's outputs; that of the noise is sqrt(1 - ws²).
     noise : float
-        The noise's variance, as a share of the mean variance of the principal components.
+        The noise's variance in each direction, as a share of the photos' total variance.
     noise_spectrum : array-like, or None for white noise
         Relative power at evenly spaced frequencies, from zero to the Nyquist frequency.
     device : {"cpu", "cuda"}
@@ -53,7 +53,7 @@ class UOOTF(FilterBank):
         self,
         ws: float = 0.4,
         *,
-        noise: float = 0.015,
+        noise: float = 2e-4,
         noise_spectrum: ArrayLike | None = None,
         device: str = "cpu",
     ) -> None:
@@ -65,11 +65,14 @@ class UOOTF(FilterBank):
     def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
         require_positive("noise", self.noise)
         rank = coordinates.shape[1]
-
-        def design(rows: Array) -> Array:
-            noise = self.noise / rank
-            return origin_filters(rows, owner, self.ws, noise, xp, constrained=self._constrained)
-
+        design = partial(
+            origin_filters,
+            owner=owner,
+            ws=self.ws,
+            noise=self.noise,
+            xp=xp,
+            constrained=self._constrained,
+        )
         if self.noise_spectrum is None:
             return design(coordinates)
         power = noise_power(self.noise_spectrum, rank, xp)
@@ -120,20 +123,20 @@ def _tradeoff_filters(
 class OTF(FilterBank):
     """The optimal trade-off filter: least correlation energy and noise, given fixed outputs.
 
-    `ws`, `noise_spectrum` and `device` are as in `UOOTF`.
+    `ws`, `noise_spectrum` and `device` are as in `UOOTF`. Principal components are uncorrelated,
+    which makes their mean spectrum flat: `ws` matters only beside a `noise_spectrum`.
 
     Parameters
     ----------
     ridge : float
-        Softens the constraints, as a share of a photo's mean energy. Kept exactly, they fix the
-        filter whatever `ws` is.
+        Softens the constraints, as a share of the photos' total variance.
     """
 
     def __init__(
         self,
         ws: float = 0.4,
         *,
-        ridge: float = 0.03,
+        ridge: float = 4e-4,
         noise_spectrum: ArrayLike | None = None,
         device: str = "cpu",
     ) -> None:
@@ -154,7 +157,7 @@ class MACE(OTF):
     ws = 1.0
     noise_spectrum = None
 
-    def __init__(self, *, ridge: float = 0.03, device: str = "cpu") -> None:
+    def __init__(self, *, ridge: float = 4e-4, device: str = "cpu") -> None:
         self.ridge = ridge
         self.device = device
 
@@ -165,7 +168,7 @@ class MVSDF(OTF):
     ws = 0.0
 
     def __init__(
-        self, *, ridge: float = 0.03, noise_spectrum: ArrayLike | None = None, device: str = "cpu"
+        self, *, ridge: float = 4e-4, noise_spectrum: ArrayLike | None = None, device: str = "cpu"
     ) -> None:
         self.ridge = ridge
         self.noise_spectrum = noise_spectrum
@@ -185,7 +188,7 @@ class CFA2D(OTF):
         image_shape: Shape | None = None,
         *,
         ws: float = 0.4,
-        ridge: float = 0.03,
+        ridge: float = 4e-4,
         device: str = "cpu",
     ) -> None:
         self.image_shape = image_shape

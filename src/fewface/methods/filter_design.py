@@ -68,8 +68,8 @@ def constrained_filters(rows: Array, owner: np.ndarray, ridge: float, xp: Any) -
 
     The columns of `rows` must be orthogonal, as principal components are.
     """
-    energies = xp.sum(rows**2, axis=0) + ridge
-    return class_sums(rows, owner, xp) / xp.where(energies > 0, energies, 1.0)[:, None]
+    energies = xp.sum(rows**2, axis=0) + ridge * len(owner)
+    return class_sums(rows, owner, xp) / energies[:, None]
 
 
 def origin_filters(
@@ -99,8 +99,15 @@ def origin_filters(
 
         ones = xp.ones_like(scaled[:, :, :1]).mT
         if size <= rank:
-            return (solve(scaled @ scaled.mT, ones) @ scaled)[:, 0, :] * gain
-        return solve(scaled.mT @ scaled, ones @ scaled)[:, 0, :] * gain
+            filters = (solve(scaled @ scaled.mT, ones) @ scaled)[:, 0, :]
+        else:
+            filters = solve(scaled.mT @ scaled, ones @ scaled)[:, 0, :]
+        if not constrained:
+            # The criterion leaves a filter's scale open. With h'Th = 1, every person's output
+            # is in units of the spread that other people and noise give it.
+            peaks = xp.vecdot(filters, xp.mean(scaled, axis=1))[:, None]
+            filters /= xp.sqrt(xp.where(peaks > NEGLIGIBLE, peaks, xp.inf))
+        return filters * gain
 
     return _per_class(design, rows, owner, xp)
 

@@ -94,7 +94,7 @@ class KUOOTF(FilterBank, KernelProjector):
     kernel : {"rbf", "polynomial"}
         exp(-|a - b|² / delta²) or (a·b + 1)^degree, on vectors of unit length.
     noise : float
-        The noise's variance, as a share of the mean variance in the feature space.
+        The noise's variance in each direction, as a share of the total in the feature space.
     noise_spectrum : array-like, or None for white noise
         As in `UOOTF`; it is divided out before the kernel.
     """
@@ -104,9 +104,9 @@ class KUOOTF(FilterBank, KernelProjector):
         ws: float = 0.4,
         *,
         kernel: str = "rbf",
-        delta: float = 3.0,
+        delta: float = 5.0,
         degree: int = 2,
-        noise: float = 0.05,
+        noise: float = 1.5e-3,
         noise_spectrum: ArrayLike | None = None,
         device: str = "cpu",
     ) -> None:
@@ -125,7 +125,7 @@ class KUOOTF(FilterBank, KernelProjector):
 
     def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         require_positive("noise", self.noise)
-        return origin_filters(features, owner, self.ws, self.noise * spread / len(owner), xp)
+        return origin_filters(features, owner, self.ws, self.noise * spread, xp)
 
 
 class KOTF(FilterBank, KernelProjector):
@@ -136,9 +136,9 @@ class KOTF(FilterBank, KernelProjector):
         ws: float = 0.4,
         *,
         kernel: str = "rbf",
-        delta: float = 4.0,
+        delta: float = 5.0,
         degree: int = 2,
-        ridge: float = 0.1,
+        ridge: float = 3e-3,
         noise_spectrum: ArrayLike | None = None,
         device: str = "cpu",
     ) -> None:
@@ -187,7 +187,7 @@ class ERKDA(KernelProjector):
         n_components: int | None = None,
         *,
         kernel: str = "rbf",
-        delta: float = 3.0,
+        delta: float = 5.0,
         degree: int = 2,
     ) -> None:
         self.n_components = n_components

@@ -71,7 +71,7 @@ class Fisherface(Subspace):
     """
 
     def __init__(
-        self, n_components: int | None = None, *, ridge: float = 0.1, metric: str = "cosine"
+        self, n_components: int | None = None, *, ridge: float = 0.01, metric: str = "cosine"
     ) -> None:
         self.n_components = n_components
         self.ridge = ridge
@@ -106,7 +106,7 @@ class Laplacianface(Subspace):
         n_components: int | None = None,
         *,
         heat: float = 4.0,
-        ridge: float = 0.1,
+        ridge: float = 0.01,
         metric: str = "cosine",
     ) -> None:
         self.n_components = n_components
@@ -145,7 +145,7 @@ class MGMD(Subspace):
         n_components: int | None = None,
         *,
         eta: float = 0.5,
-        ridge: float = 0.1,
+        ridge: float = 0.01,
         metric: str = "cosine",
     ) -> None:
         self.n_components = n_components
