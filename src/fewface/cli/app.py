@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from fewface.cli import evaluation, weights
 from fewface.cli.console import notices
 from fewface.errors import FewFaceError
 
@@ -20,6 +21,9 @@ app = typer.Typer(
 )
 
 # One line a command, in the order that --help shows.
+app.command()(evaluation.evaluate)
+app.command()(evaluation.reproduce)
+app.command()(weights.weights)
 
 
 def main() -> None:

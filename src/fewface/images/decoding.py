@@ -8,15 +8,20 @@ from typing import IO
 
 import cv2
 import numpy as np
-from PIL import Image, ImageFile, ImageOps
+from PIL import ExifTags, Image
 
 from fewface.errors import PhotoError
-from fewface.images.formats import FORMAT_NAMES, HEADER_BYTES, format_of
+from fewface.images.formats import FORMAT_NAMES, HEADER_BYTES, format_of, open_file
 from fewface.images.pixels import as_rgb, check_size
 
 Source = str | PathLike[str] | bytes | Image.Image | np.ndarray
 
+Tag = ExifTags.Base
 DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B", "I;16N")
+# For each EXIF orientation: whether to swap rows and columns, and then cv2.flip's code.
+TURNS = {2: (0, 1), 3: (0, -1), 4: (0, 0), 5: (1, None), 6: (1, 1), 7: (1, -1), 8: (1, 0)}
+PNG_DEEP_COLOUR = (b"\x10\x02", b"\x10\x06")
+TIFF_RGB = 2
 
 
 def read_photo(source: Source) -> np.ndarray:
@@ -40,15 +45,17 @@ def read_photo(source: Source) -> np.ndarray:
         )
     try:
         if isinstance(source, Image.Image):
-            return _decode(source)
-        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            return _decode(_open(file))
+            return _by_pillow(source)
+        with io.BytesIO(source) if isinstance(source, bytes) else open_file(Path(source)) as file:
+            return _decode(file)
     except PhotoError:
         raise
+    except MemoryError as error:
+        raise PhotoError("There is not enough free memory to decode it.") from error
     except Exception as error:  # Decoders raise all manner of errors at a damaged file.
         if isinstance(error, OSError) and error.errno:
             raise PhotoError(f"Cannot be read: {error.strerror}.") from error
-        raise PhotoError(f"Damaged or unsupported image: {error}") from error
+        raise PhotoError(f"Damaged or unsupported image: {str(error).strip()}") from error
 
 
 def read_grey(source: Source) -> np.ndarray:
@@ -56,18 +63,68 @@ def read_grey(source: Source) -> np.ndarray:
     return cv2.cvtColor(read_photo(source), cv2.COLOR_RGB2GRAY)
 
 
-def _open(file: IO[bytes]) -> ImageFile.ImageFile:
+def _decode(file: IO[bytes]) -> np.ndarray:
     header = file.read(HEADER_BYTES)
     kind = format_of(header)
     if kind is None:
         raise PhotoError(f"Not a photo ({FORMAT_NAMES})." if header else "The file is empty.")
+    if kind.name == "TIFF" and _is_beyond_pillow(file):
+        return _at_full_depth(file)
     file.seek(0)
-    return getattr(import_module(kind.module), kind.reader)(file)
-
-
-def _decode(image: Image.Image) -> np.ndarray:
+    image = getattr(import_module(kind.module), kind.reader)(file)
     check_size(*image.size)
-    upright = ImageOps.exif_transpose(image)
-    if upright.mode not in DEEP_MODES:
-        upright = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
-    return as_rgb(np.asarray(upright))
+    if kind.name == "JPEG" and image.mode == "RGB":
+        return _upright(_colour_jpeg(file, image.size), image)
+    if kind.name == "PNG" and header[24:26] in PNG_DEEP_COLOUR:
+        return _upright(_at_full_depth(file), image)
+    return _by_pillow(image)
+
+
+def _is_beyond_pillow(tiff: IO[bytes]) -> bool:
+    """Pillow has no colour mode of more than 8 bits, and its own limit of size."""
+    tags = Image.Exif()
+    tiff.seek(0)
+    tags.load_from_fp(tiff)
+    if tags.get(Tag.NewSubfileType, 0) & 1:
+        raise PhotoError("A camera raw file, of which only a preview can be read: export a JPEG.")
+    width, height = tags[Tag.ImageWidth], tags[Tag.ImageLength]
+    check_size(width, height)
+    colour = tags.get(Tag.PhotometricInterpretation) == TIFF_RGB
+    deep = np.max(tags.get(Tag.BitsPerSample, 1)) > 8
+    return (colour and deep) or width * height > (Image.MAX_IMAGE_PIXELS or np.inf)
+
+
+def _at_full_depth(file: IO[bytes]) -> np.ndarray:
+    file.seek(0)
+    pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+    if pixels is None:
+        raise PhotoError("Damaged or unsupported image: its pixels cannot be decoded.")
+    return as_rgb(pixels if pixels.ndim == 2 else pixels[..., [2, 1, 0, 3][: pixels.shape[2]]])
+
+
+def _colour_jpeg(file: IO[bytes], size: tuple[int, int]) -> np.ndarray:
+    """Decode straight into an array: Pillow takes longer to hand pixels over than to decode."""
+    pixels = np.zeros((size[1], size[0], 4), np.uint8)
+    target = Image.frombuffer("RGBX", size, pixels.data, "raw", "RGBX", 0, 1)
+    target.readonly = False
+    file.seek(0)
+    target.frombytes(file.read(), "jpeg", ("RGB", ""))
+    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
+
+
+def _by_pillow(image: Image.Image) -> np.ndarray:
+    check_size(*image.size)
+    image.load()
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    converted = image if image.mode in (mode, *DEEP_MODES) else image.convert(mode)
+    return _upright(as_rgb(np.asarray(converted)), image)
+
+
+def _upright(pixels: np.ndarray, image: Image.Image) -> np.ndarray:
+    try:
+        orientation = image.getexif().get(Tag.Orientation, 1)
+    except (SyntaxError, ValueError):  # Spoilt metadata is no reason to lose the picture.
+        return pixels
+    swap, flip = TURNS.get(orientation, (0, None))
+    swapped = cv2.transpose(pixels) if swap else pixels
+    return swapped if flip is None else cv2.flip(swapped, flip)

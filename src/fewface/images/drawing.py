@@ -2,40 +2,64 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
-import cv2
-import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from fewface.images.decoding import Source, read_photo
 from fewface.images.face import Box
 
 NAMED = (0, 122, 77)
 UNKNOWN = (176, 84, 0)
-TEXT = (255, 255, 255)
-TEXT_WEIGHT = 500
 
 
 def draw_names(source: Source, names: Iterable[tuple[Box, str | None]]) -> Image.Image:
     """The upright photo with each box labelled; a name of None reads "unknown"."""
-    canvas = read_photo(source).copy()
-    height, width = canvas.shape[:2]
-    # OpenCV's built-in font, unlike Pillow's, has Greek, Cyrillic, Chinese and Japanese.
-    font = cv2.FontFace("sans")
-    for (left, top, across, down), name in names:
+    canvas = Image.fromarray(read_photo(source))
+    pen = ImageDraw.Draw(canvas)
+    labels = []
+    for (left, top, width, height), name in names:
         colour = UNKNOWN if name is None else NAMED
-        text = _printable("unknown" if name is None else name)
-        size = max(12, across // 5)
-        line = max(2, size // 8)
-        cv2.rectangle(canvas, (left, top), (left + across, top + down), colour, line)
-        length = cv2.getTextSize((0, 0), text, (0, 0), font, size, TEXT_WEIGHT)[2] + 2 * line
-        band = size * 3 // 2
-        x = int(np.clip(left, 0, max(0, width - length)))
-        y = min(top + down, height - band)
-        cv2.rectangle(canvas, (x, y), (x + length, y + band), colour, cv2.FILLED)
-        cv2.putText(canvas, text, (x + line, y + size * 11 // 10), TEXT, font, size, TEXT_WEIGHT)
-    return Image.fromarray(canvas)
+        size = max(12, width // 5)
+        pen.rectangle((left, top, left + width, top + height), None, colour, max(2, size // 8))
+        labels.append((left, top + height, _printable(name or "unknown"), size, colour))
+    # Last, so that no neighbour's box strikes through a name.
+    for left, top, text, size, colour in labels:
+        font = ImageFont.truetype(_font_for(text), size)
+        width, height = round(font.getlength(text)) + size // 2, size * 3 // 2
+        left, top = max(0, min(left, canvas.width - width)), min(top, canvas.height - height)
+        pen.rectangle((left, top, left + width, top + height), colour)
+        pen.text((left + width / 2, top + height / 2), text, "white", font, "mm")
+    return canvas
 
 
 def _printable(name: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", name))
+    letters = unicodedata.normalize("NFC", name)
+    return "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in letters)
+
+
+def _font_for(text: str) -> str:
+    """Matplotlib's DejaVu Sans, or an installed font that has more of the letters."""
+    from matplotlib import get_data_path
+
+    usual = str(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+    if _letters(usual) >= set(text):
+        return usual
+    return max([usual, *_installed_fonts()], key=lambda font: len(_letters(font) & set(text)))
+
+
+@cache
+def _installed_fonts() -> list[str]:
+    from matplotlib import get_data_path
+    from matplotlib.font_manager import fontManager
+
+    upright = {font.fname for font in fontManager.ttflist if font.style == "normal"}
+    return sorted(font for font in upright if not font.startswith(get_data_path()))
+
+
+@cache
+def _letters(font: str) -> frozenset[str]:
+    from matplotlib.ft2font import FT2Font
+
+    return frozenset(map(chr, FT2Font(font).get_charmap()))

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from fewface.errors import InputError
+from fewface.errors import InputError, PhotoError
 
 HEADER_BYTES = 32
 
@@ -42,12 +42,19 @@ def format_of(header: bytes) -> Format | None:
     return next((kind for kind in FORMATS if re.match(kind.signature, header, re.DOTALL)), None)
 
 
+def open_file(path: Path) -> IO[bytes]:
+    # Opening a pipe would wait for ever.
+    if path.is_fifo() or path.is_char_device():
+        raise PhotoError("Not an ordinary file.")
+    return path.open("rb")
+
+
 def is_photo(path: str | PathLike[str]) -> bool:
     """Whether a file starts as a photo does, whatever its name. It may still prove damaged."""
     try:
-        with Path(path).open("rb") as file:
+        with open_file(Path(path)) as file:
             return format_of(file.read(HEADER_BYTES)) is not None
-    except OSError:
+    except (OSError, PhotoError):
         return False
 
 

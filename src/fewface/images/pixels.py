@@ -7,6 +7,7 @@ from fewface.errors import PhotoError
 
 MAX_PIXELS = 500_000_000
 WHITES = (255, 1023, 4095, 16383, 65535)
+ROWS_AT_ONCE = 256
 
 
 def check_size(width: int, height: int) -> None:
@@ -29,7 +30,8 @@ def as_rgb(array: np.ndarray) -> np.ndarray:
     colour = np.ascontiguousarray(_to_8_bit(pixels[..., : 3 if channels > 2 else 1]))
     if channels < 3:
         colour = cv2.cvtColor(colour, cv2.COLOR_GRAY2RGB)
-    if channels % 2:
+    # An alpha channel of nothing but zeros is padding.
+    if channels % 2 or not pixels[..., -1].any():
         return colour
     opacity = cv2.cvtColor(_to_8_bit(pixels[..., -1]), cv2.COLOR_GRAY2RGB)
     return ~cv2.multiply(~colour, opacity, scale=1 / 255)
@@ -47,6 +49,12 @@ def _to_8_bit(values: np.ndarray) -> np.ndarray:
     span = float(values.max()) - black
     if values.dtype.kind == "f":
         white = next((white for white in (1, *WHITES) if white / 8 < span <= white), span or 1)
-        return np.rint((values.astype(np.float64) - black) * (255 / white)).astype(np.uint8)
-    white = next((white for white in WHITES if span <= white), span)
-    return ((values - black) * (256 / (white + 1))).astype(np.uint8)
+        gain, rounding = 255 / white, 0.5
+    else:
+        white = next((white for white in WHITES if span <= white), span)
+        gain, rounding = 256 / (white + 1), 0
+    scaled = np.empty(values.shape, np.uint8)
+    for top in range(0, len(values), ROWS_AT_ONCE):
+        rows = slice(top, top + ROWS_AT_ONCE)
+        scaled[rows] = ((values[rows].astype(np.float64) - black) * gain + rounding).clip(max=255)
+    return scaled
