@@ -1,7 +1,10 @@
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .dataset import Dataset as Dataset
 from .dataset import Selection as Selection
 from .loaders import load_dataset as load_dataset
 from .metrics import Matches as Matches
+from .papers import reproduce as reproduce
 from .protocols import Split as Split
 from .protocols import ar_occlusion as ar_occlusion
 from .protocols import ar_unbalanced as ar_unbalanced

@@ -33,7 +33,9 @@ class Matches:
     def from_scores(cls, scores: ArrayLike, identities: ArrayLike, names: ArrayLike) -> "Matches":
         """Judge `scores`, whose columns are `identities`, for probes that truly are `names`."""
         scores, identities = np.asarray(scores, dtype=float), np.asarray(identities)
-        own = np.asarray(names)[:, None] == identities
+        # Numbered first: comparing every name with every other would cost more than scoring.
+        numbers = np.unique(np.concatenate([identities, names]), return_inverse=True)[1]
+        own = numbers[len(identities) :, None] == numbers[: len(identities)]
         if scores.shape != own.shape:
             raise InputError(
                 f"Expected a score for each probe and person, {own.shape}; found {scores.shape}."

@@ -1,0 +1,180 @@
+"""Compare methods on one data set, over seeded few-shot splits."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fewface.errors import FewFaceError, InputError
+from fewface.evaluation.dataset import Dataset
+from fewface.evaluation.protocols import Split, people_of, random_shots, with_strangers
+from fewface.evaluation.roster import PIXELS, Contender, Methods, make_roster
+from fewface.evaluation.sharing import SharedFeatures
+from fewface.evaluation.trials import Outcome, run_trial, spread
+from fewface.methods.registry import DEFAULT_METHOD
+from fewface.progress import Track, silent
+from fewface.solvers.cluster import run_jobs
+from fewface.solvers.devices import namespace
+
+USUAL_SHOTS = (1, 2, 3)
+
+
+@dataclass(eq=False)
+class Result:
+    """One method, on one kind of features, with `shots` photos a person: an outcome a split."""
+
+    method: str
+    features: str
+    shots: int
+    people: int
+    splits: list[Split] = field(repr=False)
+    outcomes: list[Outcome] = field(default_factory=list, repr=False)
+    with_strangers: list[Outcome] = field(default_factory=list, repr=False)
+
+    @property
+    def accuracies(self) -> np.ndarray:
+        return np.array([outcome.matches.accuracy for outcome in self.outcomes])
+
+    @property
+    def fit_seconds(self) -> float:
+        """A median, which leaves out the first split's compiling."""
+        return float(np.median([outcome.fit_seconds for outcome in self.outcomes]))
+
+    @property
+    def seconds_a_probe(self) -> float:
+        seconds = np.median([outcome.probe_seconds for outcome in self.outcomes])
+        return float(seconds / len(self.splits[0].probes))
+
+    def miss_rate(self, false_accept: float) -> float:
+        return float(np.mean([one.matches.miss_rate(false_accept) for one in self.with_strangers]))
+
+    def summary(self) -> dict[str, Any]:
+        """The figures that the seed fixes; times are left out."""
+        return {
+            "method": self.method,
+            "features": self.features,
+            "shots": self.shots,
+            "accuracy": float(self.accuracies.mean()),
+            "accuracy_sd": spread(self.accuracies),
+            "people": self.people,
+            "probes": len(self.splits[0].probes),
+            "splits": len(self.splits),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    dataset: Dataset = field(repr=False)
+    results: list[Result]
+    notes: list[str]
+    seed: int
+
+    def summary(self) -> list[dict[str, Any]]:
+        return [result.summary() for result in self.results]
+
+    def write_report(self, path: str | PathLike[str]) -> None:
+        """Write one self-contained HTML file. It shows faces, so only its owner may read it."""
+        from fewface.evaluation.reports.comparison import comparison_page
+
+        comparison_page(self).write(Path(path))
+
+
+def compare(
+    dataset: Dataset,
+    methods: Methods = (DEFAULT_METHOD,),
+    *,
+    features: Iterable[str] = (PIXELS,),
+    shots: Iterable[int] | None = None,
+    n_splits: int = 20,
+    seed: int = 0,
+    strangers: bool = True,
+    device: str = "cpu",
+    weights: Path | None = None,
+    scheduler: str | None = None,
+    track: Track = silent,
+) -> Comparison:
+    """Enrol a few photos a person at random and identify the rest, with every method.
+
+    Parameters
+    ----------
+    methods : iterable, or mapping from labels
+        Each is a method's name, "package.module:Class" or any scikit-learn classifier.
+    features : iterable of str
+        Every method runs on each.
+    shots : iterable of int, optional
+        Photos enrolled a person; by default, those of 1, 2 and 3 that most people can spare.
+    strangers : bool
+        Also run each split with a quarter of the people left out of the gallery.
+    weights : path, optional
+        The folder of the pretrained weights, for the features "embedding".
+    scheduler : str, optional
+        The address of a Dask scheduler to run the splits on.
+    """
+    namespace(device)
+    dataset = dataset.without_repeats()
+    roster = make_roster(dataset, methods, features, device=device, weights=weights, seed=seed)
+    counts = np.bincount(people_of(dataset.names))
+    if shots is None:
+        spare = np.median(counts[counts > 1]) if counts.max() > 1 else 2
+        shots = [m for m in USUAL_SHOTS if m < spare]
+    splits = {m: random_shots(dataset.names, m, n_splits, seed) for m in sorted(set(shots))}
+    people = {m: int((counts > m).sum()) for m in splits}
+    notes = [*dataset.notes, *roster.notes] + [
+        f"With {m} enrolled, {len(counts) - people[m]:,} of {len(counts):,} people have no photo "
+        "left to test and take no part."
+        for m in splits
+        if people[m] < len(counts)
+    ]
+    opened = {
+        m: with_strangers(dataset.names, splits[m], seed=seed)
+        for m in splits
+        if strangers and people[m] > 1
+    }
+    results = {
+        (contender, m): Result(contender.method, contender.features, m, people[m], splits[m])
+        for contender in roster.contenders
+        for m in splits
+    }
+
+    for source, transformer in roster.transformers.items():
+        contenders = [contender for contender in roster.contenders if contender.source == source]
+        # Each number of shots comes up at once, so that a method which refuses one fails early.
+        plan = [
+            (m, group is opened, group[m][i])
+            for i in range(n_splits)
+            for group in (splits, opened)
+            for m in group
+        ]
+        job = partial(_run_split, SharedFeatures(dataset, transformer), contenders)
+        done = run_jobs(job, (split for _, _, split in plan), scheduler)
+        for outcomes, (m, is_open, _) in zip(
+            track(done, f"Evaluating on {source}", len(plan)), plan, strict=True
+        ):
+            for contender, outcome in zip(contenders, outcomes, strict=True):
+                result = results[contender, m]
+                (result.with_strangers if is_open else result.outcomes).append(outcome)
+    return Comparison(dataset, list(results.values()), notes, seed)
+
+
+def _run_split(
+    features: SharedFeatures, contenders: Sequence[Contender], split: Split
+) -> list[Outcome]:
+    X = features.for_split(split)
+    outcomes = []
+    for contender in contenders:
+        try:
+            estimator = contender.for_rows(X.shape[1], features.image_shape)
+            outcomes.append(run_trial(estimator, X, features.names, split))
+        except FewFaceError:
+            raise
+        except ValueError as error:
+            people = len(set(features.names[split.gallery]))
+            raise InputError(
+                f"{contender.method} failed on {len(split.gallery)} photos of {people} people: "
+                f"{error}"
+            ) from error
+    return outcomes

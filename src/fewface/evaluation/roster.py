@@ -1,0 +1,151 @@
+"""From the methods and features that a user names to the estimators that will run."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from sklearn.base import clone
+
+from fewface.errors import InputError
+from fewface.evaluation.dataset import Dataset
+from fewface.features.geometry import Shape
+from fewface.features.registry import make_features
+from fewface.methods.registry import DEFAULT_METHOD, method_class
+
+Methods = Iterable[Any] | Mapping[str, Any]
+
+PIXELS, EMBEDDING = "pixels", "embedding"
+PICTURES = (PIXELS, "equalised", "tantriggs")
+PLAIN_METHOD = "nearestneighbour"
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    """`estimator` is fed the features named `source`; `features` is what its row is labelled."""
+
+    method: str
+    features: str
+    source: str
+    estimator: Any
+
+    def for_rows(self, length: int, image_shape: Shape) -> Any:
+        """The estimator, told its rows' shape if it asks; a vector is a picture of one line."""
+        if self.estimator.get_params().get("image_shape", "unused") is not None:
+            return self.estimator
+        shape = image_shape if self.source in PICTURES else (1, length)
+        return clone(self.estimator).set_params(image_shape=shape)
+
+
+@dataclass
+class Roster:
+    contenders: list[Contender] = field(default_factory=list)
+    transformers: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def make_roster(
+    dataset: Dataset,
+    methods: Methods,
+    features: Iterable[str],
+    *,
+    device: str,
+    weights: Path | None,
+    seed: int,
+) -> Roster:
+    """Pair each method with each of the features."""
+    chosen = _by_label(methods)
+    shape = dataset.image_shape
+    roster = Roster()
+    pairs: dict[tuple[str, str], Contender] = {}
+    for name in dict.fromkeys(name.lower() for name in features):
+        roster.transformers[name] = make_features(
+            name, image_shape=shape, device=device, weights=weights
+        )
+        for label, method in chosen.items():
+            source = shown = name
+            context: dict[str, Any] = {"device": device}
+            context["image_shape"] = shape if name in PICTURES else None
+            if method is method_class(DEFAULT_METHOD):
+                _require_pictures(dataset)
+                if name not in PICTURES:
+                    source, context["image_shape"] = PIXELS, shape
+                    roster.transformers.setdefault(PIXELS, make_features(PIXELS))
+                    if name == EMBEDDING and "weights" in inspect.signature(method).parameters:
+                        context["weights"] = weights
+                    else:
+                        shown = PIXELS
+                        roster.notes.append(
+                            f"{label} describes faces itself: it cannot use {name}."
+                        )
+            pairs[label, shown] = Contender(label, shown, source, _build(method, context, seed))
+        if name == EMBEDDING or all(shown != name for _, shown in pairs):
+            plain = Contender(PLAIN_METHOD, name, name, method_class(PLAIN_METHOD)())
+            pairs.setdefault((PLAIN_METHOD, name), plain)
+    if not chosen or not pairs:
+        raise InputError("A comparison needs at least one method and one kind of features.")
+    roster.contenders = list(pairs.values())
+    return roster
+
+
+def _by_label(methods: Methods) -> dict[str, Any]:
+    """Each method as a class or an estimator."""
+    if isinstance(methods, Mapping):
+        return {label: _resolve(method) for label, method in methods.items()}
+    chosen: dict[str, Any] = {}
+    for given in [methods] if isinstance(methods, str) else methods:
+        method = _resolve(given)
+        if isinstance(given, str):
+            label = given if ":" in given else given.lower()
+        else:
+            label = getattr(method, "__name__", type(method).__name__).lower()
+        if chosen.setdefault(label, method) is not method:
+            raise InputError(f"Two methods are called {label!r}: pass a dict that labels each.")
+    return chosen
+
+
+def _resolve(method: Any) -> Any:
+    found = method
+    if isinstance(method, str) and ":" not in method:
+        found = method_class(method)
+    elif isinstance(method, str):
+        try:
+            found = resolve_name(method)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(f"Cannot import the method {method!r}: {error}.") from error
+    if not all(hasattr(found, part) for part in ("fit", "predict", "get_params")):
+        raise InputError(
+            f"{method!r} is not a scikit-learn classifier: it needs fit, predict and get_params."
+        )
+    return found
+
+
+def _build(method: Any, context: dict[str, Any], seed: int) -> Any:
+    if isinstance(method, type):
+        signature = inspect.signature(method)
+        arguments = {key: value for key, value in context.items() if key in signature.parameters}
+        try:
+            signature.bind(**arguments)
+        except TypeError as error:
+            raise InputError(f"Name an instance of {method.__name__}: {error}.") from error
+        method = method(**arguments)
+    # Left unseeded, a classifier would give other figures on every run.
+    unseeded = [
+        key
+        for key, value in method.get_params().items()
+        if key.endswith("random_state") and value is None
+    ]
+    estimator = clone(method)
+    estimator.set_params(**dict.fromkeys(unseeded, seed))
+    return estimator
+
+
+def _require_pictures(dataset: Dataset) -> None:
+    height, width = dataset.image_shape
+    if height == 1:
+        raise InputError(
+            f"{DEFAULT_METHOD} needs pictures, and these are vectors of {width} values. "
+            "Choose another method, such as uootf or lrsesc."
+        )
