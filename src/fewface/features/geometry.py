@@ -10,7 +10,10 @@ Shape = tuple[int, int]
 
 
 def resolve_shape(image_shape: Shape | None, n_pixels: int) -> Shape:
-    """Check `image_shape` (height, width) against a row's length; None means a square."""
+    """Check `image_shape` (height, width) against a row's length.
+
+    None means a square. As in `numpy.reshape`, a height of -1 follows from the width.
+    """
     if image_shape is None:
         side = isqrt(n_pixels)
         if side * side != n_pixels:
@@ -19,6 +22,8 @@ def resolve_shape(image_shape: Shape | None, n_pixels: int) -> Shape:
                 "pass image_shape=(height, width)."
             )
         return side, side
+    if len(image_shape) == 2 and image_shape[0] == -1 and image_shape[1] > 0:
+        image_shape = max(n_pixels // image_shape[1], 1), image_shape[1]
     if len(image_shape) != 2 or min(image_shape) < 1:
         raise InputError(f"image_shape must be a positive (height, width), not {image_shape!r}.")
     height, width = image_shape

@@ -1,5 +1,6 @@
 """Principal components and discriminant directions: arrays in, arrays out."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -77,17 +78,31 @@ class Principal:
         return basis if self._rows is None else self._rows.T @ basis
 
 
-def class_means(rows: np.ndarray, owner: np.ndarray) -> np.ndarray:
-    """(n_classes, n_features); `owner` numbers each row's class from 0."""
+def per_class(design: Callable[[Array], Array], rows: Array, owner: np.ndarray, xp: Any) -> Array:
+    """A row a class, from `design` applied to (classes, photos, features) stacks of equal size.
+
+    `owner` numbers each row's class from 0.
+    """
     counts = np.bincount(owner)
-    grouped = rows[np.argsort(owner, kind="stable")]
-    return np.add.reduceat(grouped, counts.cumsum() - counts) / counts[:, None]
+    order, starts = np.argsort(owner, kind="stable"), counts.cumsum() - counts
+    designed = []
+    for size in np.unique(counts).tolist():
+        photos = order[starts[counts == size, None] + np.arange(size)]
+        stack = xp.take(rows, xp.asarray(photos.ravel()), axis=0)
+        designed.append(design(xp.reshape(stack, (*photos.shape, -1))))
+    places = np.argsort(np.argsort(counts, kind="stable"))
+    return xp.take(xp.concat(designed), xp.asarray(places), axis=0)
 
 
-def within_scatter(rows: np.ndarray, owner: np.ndarray) -> np.ndarray:
+def class_means(rows: Array, owner: np.ndarray, xp: Any = np) -> Array:
+    """(n_classes, n_features)."""
+    return per_class(lambda photos: xp.mean(photos, axis=1), rows, owner, xp)
+
+
+def within_scatter(rows: Array, owner: np.ndarray, xp: Any = np) -> Array:
     """The covariance of the rows about their own class's mean."""
-    deviations = rows - class_means(rows, owner)[owner]
-    return deviations.T @ deviations / len(rows)
+    deviations = rows - xp.take(class_means(rows, owner, xp), xp.asarray(owner), axis=0)
+    return deviations.T @ deviations / len(owner)
 
 
 def whitener(covariance: np.ndarray, ridge: float) -> np.ndarray:

@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 
 from fewface.features.base import require_positive
 from fewface.features.geometry import Shape, resolve_shape
-from fewface.features.principal import centre
+from fewface.features.principal import centre, class_means
 from fewface.methods.filter_design import (
     against_spectrum,
-    class_sums,
     constrained_filters,
     divide_spectra,
     noise_power,
@@ -28,7 +27,9 @@ class FilterBank(Projector):
     """`transform` gives each trained person's origin output, over the largest of them."""
 
     def _embed(self, X: np.ndarray, xp: Any) -> Array:
-        return peak_normalised(super()._embed(X, xp), xp)
+        outputs = super()._embed(X, xp)
+        # A filter with nobody to tell its person from gives only rounding.
+        return peak_normalised(outputs, xp) if outputs.shape[1] > 1 else xp.ones_like(outputs)
 
 
 class UOOTF(FilterBank):
@@ -101,8 +102,7 @@ class UOTF(FilterBank):
     def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
         rank = coordinates.shape[1]
         power = tradeoff_power(coordinates, self.ws, noise_power(self.noise_spectrum, rank, xp), xp)
-        means = class_sums(coordinates, owner, xp) / xp.asarray(np.bincount(owner) * 1.0)
-        return divide_spectra(means.T, power, (rank,), xp).T
+        return divide_spectra(class_means(coordinates, owner, xp), power, (rank,), xp).T
 
 
 def _tradeoff_filters(
@@ -180,8 +180,6 @@ class CFA2D(OTF):
 
     `image_shape` is (height, width), or None for a square.
     """
-
-    starts_from_pca = False
 
     def __init__(
         self,

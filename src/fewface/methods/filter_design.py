@@ -4,7 +4,7 @@ An origin output is an inner product, which a Fourier transform preserves. So th
 needed only where frequencies are weighted, and every filter can be returned in the real domain.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import prod, sqrt
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fewface.errors import InputError
-from fewface.features.principal import NEGLIGIBLE, Principal
+from fewface.features.principal import NEGLIGIBLE, Principal, per_class
 from fewface.solvers.devices import Array
 
 # Keeps the trade-off matrix invertible at ws = 1.
@@ -58,18 +58,13 @@ def against_spectrum(
     return divide_spectra(whitened.axes(design(whitened.coordinates)).T, amplitude, shape, xp).T
 
 
-def class_sums(rows: Array, owner: np.ndarray, xp: Any) -> Array:
-    """(n_features, n_classes)."""
-    return _per_class(lambda photos: xp.sum(photos, axis=1), rows, owner, xp)
-
-
 def constrained_filters(rows: Array, owner: np.ndarray, ridge: float, xp: Any) -> Array:
     """The shortest filters that answer 1 to their own class and 0 to the rest, given a `ridge`.
 
     The columns of `rows` must be orthogonal, as principal components are.
     """
     energies = xp.sum(rows**2, axis=0) + ridge * len(owner)
-    return class_sums(rows, owner, xp) / energies[:, None]
+    return (per_class(lambda photos: xp.sum(photos, axis=1), rows, owner, xp) / energies).T
 
 
 def origin_filters(
@@ -109,7 +104,7 @@ def origin_filters(
             filters /= xp.sqrt(xp.where(peaks > NEGLIGIBLE, peaks, xp.inf))
         return filters * gain
 
-    return _per_class(design, rows, owner, xp)
+    return per_class(design, rows, owner, xp).T
 
 
 def peak_normalised(outputs: Array, xp: Any) -> Array:
@@ -117,24 +112,3 @@ def peak_normalised(outputs: Array, xp: Any) -> Array:
     peaks = xp.max(outputs, axis=1, keepdims=True)
     sizes = xp.max(xp.abs(outputs), axis=1, keepdims=True)
     return outputs / xp.where(peaks > NEGLIGIBLE * sizes, peaks, xp.where(sizes > 0, sizes, 1.0))
-
-
-def _per_class(design: Callable[[Array], Array], rows: Array, owner: np.ndarray, xp: Any) -> Array:
-    """A column a class, from `design` applied to (classes, photos, rank) stacks of equal size."""
-    if not owner.any():
-        # There is nobody to tell a lone person from; what a design gave would be rounding.
-        return xp.zeros_like(rows[:1, :]).T
-    classes, designed = [], []
-    for members, photos in _classes_by_size(owner):
-        stack = xp.take(rows, xp.asarray(photos.ravel()), axis=0)
-        designed.append(design(xp.reshape(stack, (*photos.shape, -1))))
-        classes.append(members)
-    return xp.take(xp.concat(designed), xp.asarray(np.argsort(np.concatenate(classes))), axis=0).T
-
-
-def _classes_by_size(owner: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    counts = np.bincount(owner)
-    order, starts = np.argsort(owner, kind="stable"), counts.cumsum() - counts
-    for size in np.unique(counts):
-        members = np.flatnonzero(counts == size)
-        yield members, order[starts[members, None] + np.arange(size)]

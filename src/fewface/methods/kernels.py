@@ -27,26 +27,37 @@ from fewface.solvers.devices import Array, to_numpy
 from fewface.solvers.memory import require_memory
 
 KERNELS = ("rbf", "polynomial")
-# The share of the mean variance added to each component's before dividing by its root.
-WHITENING_FLOOR = 0.3
+# Few photos give a singular within-person scatter, so whitening adds these shares of the total
+# scatter and of its mean variance.
+TOTAL_SHARE = 0.05
+FLOOR_SHARE = 0.04
+
+
+def within_whitener(coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+    """The symmetric matrix that shrinks the directions in which a person's own photos differ."""
+    rank = coordinates.shape[1]
+    diagonal = TOTAL_SHARE * xp.mean(coordinates**2, axis=0) + FLOOR_SHARE / rank
+    scatter = within_scatter(coordinates, owner, xp) + xp.eye(rank, dtype=xp.float64) * diagonal
+    values, vectors = xp.linalg.eigh(scatter)
+    return (vectors / xp.sqrt(values)) @ vectors.T
 
 
 class KernelProjector(Projector):
     """A method supplies `_design`, a linear method that is then run in the kernel's space.
 
-    The kernel compares whitened principal components at unit length. Unwhitened, distances
-    measure little but the lighting, and no width tells people apart as well as a linear filter.
+    The kernel compares principal components at unit length.
     """
 
     kernel: str
     delta: float
     degree: int
+    whiten: bool
 
     @abstractmethod
     def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         """Directions for `features`, whose columns are orthogonal and total variance `spread`."""
 
-    def _prefilter(self, whitened: Array, xp: Any) -> Array | None:
+    def _prefilter(self, photos: Array, xp: Any) -> Array | None:
         """The power spectrum to divide out before the kernel, if any."""
         return None
 
@@ -58,8 +69,11 @@ class KernelProjector(Projector):
         n_photos, rank = coordinates.shape
         require_memory(64 * n_photos**2, f"{type(self).__name__} on {n_photos:,} photos")
 
-        gains = 1 / xp.sqrt(xp.mean(coordinates**2, axis=0) + WHITENING_FLOOR / rank)
-        directions, photos = xp.eye(rank, dtype=xp.float64) * gains, coordinates * gains
+        if self.whiten:
+            directions = within_whitener(coordinates, owner, xp)
+        else:
+            directions = xp.eye(rank, dtype=xp.float64)
+        photos = coordinates @ directions
         if (power := self._prefilter(photos, xp)) is not None:
             directions = divide_spectra(directions, xp.sqrt(power), (rank,), xp)
             photos = coordinates @ directions
@@ -93,6 +107,9 @@ class KUOOTF(FilterBank, KernelProjector):
         As in `UOOTF`.
     kernel : {"rbf", "polynomial"}
         exp(-|a - b|² / delta²) or (a·b + 1)^degree, on vectors of unit length.
+    whiten : bool
+        First shrinks the directions in which a person's own photos differ. Without it, as in the
+        paper, the kernel's distances measure little but the lighting.
     noise : float
         The noise's variance in each direction, as a share of the total in the feature space.
     noise_spectrum : array-like, or None for white noise
@@ -104,9 +121,10 @@ class KUOOTF(FilterBank, KernelProjector):
         ws: float = 0.4,
         *,
         kernel: str = "rbf",
-        delta: float = 5.0,
+        delta: float = 3.0,
         degree: int = 2,
-        noise: float = 1.5e-3,
+        whiten: bool = True,
+        noise: float = 5e-3,
         noise_spectrum: ArrayLike | None = None,
         device: str = "cpu",
     ) -> None:
@@ -114,14 +132,15 @@ class KUOOTF(FilterBank, KernelProjector):
         self.kernel = kernel
         self.delta = delta
         self.degree = degree
+        self.whiten = whiten
         self.noise = noise
         self.noise_spectrum = noise_spectrum
         self.device = device
 
-    def _prefilter(self, whitened: Array, xp: Any) -> Array | None:
+    def _prefilter(self, photos: Array, xp: Any) -> Array | None:
         if self.noise_spectrum is None:
             return None
-        return noise_power(self.noise_spectrum, whitened.shape[1], xp)
+        return noise_power(self.noise_spectrum, photos.shape[1], xp)
 
     def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         require_positive("noise", self.noise)
@@ -136,9 +155,10 @@ class KOTF(FilterBank, KernelProjector):
         ws: float = 0.4,
         *,
         kernel: str = "rbf",
-        delta: float = 5.0,
+        delta: float = 4.0,
         degree: int = 2,
-        ridge: float = 3e-3,
+        whiten: bool = True,
+        ridge: float = 1e-2,
         noise_spectrum: ArrayLike | None = None,
         device: str = "cpu",
     ) -> None:
@@ -146,13 +166,14 @@ class KOTF(FilterBank, KernelProjector):
         self.kernel = kernel
         self.delta = delta
         self.degree = degree
+        self.whiten = whiten
         self.ridge = ridge
         self.noise_spectrum = noise_spectrum
         self.device = device
 
-    def _prefilter(self, whitened: Array, xp: Any) -> Array:
-        noise = noise_power(self.noise_spectrum, whitened.shape[1], xp)
-        return tradeoff_power(whitened, self.ws, noise, xp)
+    def _prefilter(self, photos: Array, xp: Any) -> Array:
+        noise = noise_power(self.noise_spectrum, photos.shape[1], xp)
+        return tradeoff_power(photos, self.ws, noise, xp)
 
     def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         require_positive("ridge", self.ridge)
@@ -187,13 +208,15 @@ class ERKDA(KernelProjector):
         n_components: int | None = None,
         *,
         kernel: str = "rbf",
-        delta: float = 5.0,
+        delta: float = 3.0,
         degree: int = 2,
+        whiten: bool = True,
     ) -> None:
         self.n_components = n_components
         self.kernel = kernel
         self.delta = delta
         self.degree = degree
+        self.whiten = whiten
 
     def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         if self.n_components is not None:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -107,12 +107,9 @@ class NearestNeighbour(Matcher):
 class Projector(TransformerMixin, Matcher):
     """A matcher, and a transformer, that starts from the training photos' principal components.
 
-    A method supplies `_directions`.
+    A method supplies `_directions`. Its answers are the same on the photos' coordinates in any
+    orthonormal basis of the training photos' span, so that methods can share one factorisation.
     """
-
-    # The answers are the same on `Principal.coordinates` as on the features, so an evaluation
-    # may reduce each split once for all such methods.
-    starts_from_pca: ClassVar[bool] = True
 
     @abstractmethod
     def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
