@@ -1,0 +1,13 @@
+from .explaining import Explanation as Explanation
+from .gallery import Gallery as Gallery
+from .grouping import Group as Group
+from .results import Audit as Audit
+from .results import Candidate as Candidate
+from .results import Enrolment as Enrolment
+from .results import Finding as Finding
+from .results import Identified as Identified
+from .results import Info as Info
+from .results import Match as Match
+from .results import Person as Person
+from .results import Photo as Photo
+from .results import Tradeoff as Tradeoff

@@ -1,0 +1,95 @@
+"""A gallery's recognisers, which take the same photos and are changed together."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self, TypeVar
+
+import numpy as np
+
+from fewface.gallery import recognisers
+from fewface.gallery.recognisers import EMBEDDING, Recogniser
+from fewface.images import Face
+
+Item = TypeVar("Item")
+# For each recogniser, in order: crops, then embeddings where the gallery has weights.
+Samples = list[np.ndarray]
+# For each recogniser, in the same order: (n_faces, n_people).
+Scores = list[np.ndarray]
+
+BATCH = 256
+
+
+def batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def as_samples(faces: Iterable[Face], embeddings: Sequence[np.ndarray]) -> Samples:
+    crops = np.array([face.crop for face in faces])
+    return [crops, np.array(embeddings)] if len(embeddings) else [crops]
+
+
+def correlations(crops: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Of pixels, (n_crops, n_others); 0 for a blank crop."""
+
+    def unit(images: np.ndarray) -> np.ndarray:
+        rows = images.reshape(len(images), -1).astype(np.float32)
+        rows -= rows.mean(axis=1, keepdims=True)
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6)
+
+    return unit(crops) @ unit(others).T
+
+
+class Matcher:
+    """Recognisers by method name: the local method's, then perhaps the embedding's."""
+
+    def __init__(self, parts: Mapping[str, Recogniser], device: str) -> None:
+        self.parts = dict(parts)
+        self.device = device
+
+    @classmethod
+    def empty(cls, methods: Iterable[str], device: str) -> Self:
+        return cls({name: recognisers.restore(name, {}, {}, device) for name in methods}, device)
+
+    @property
+    def local(self) -> Recogniser:
+        return next(part for name, part in self.parts.items() if name != EMBEDDING)
+
+    @property
+    def identities(self) -> np.ndarray:
+        return self.local.identities
+
+    def copy(self) -> "Matcher":
+        keys = self.identities.tolist()
+        parts = {
+            name: recognisers.restore(
+                name, part.shared_state(), {key: part.template(key) for key in keys}, self.device
+            )
+            for name, part in self.parts.items()
+        }
+        return Matcher(parts, self.device)
+
+    def _paired(self, samples: Samples) -> Iterator[tuple[Recogniser, np.ndarray]]:
+        return zip(self.parts.values(), samples, strict=True)
+
+    def add(self, samples: Samples, keys: np.ndarray) -> None:
+        for part, own in self._paired(samples):
+            part.add(own, keys)
+
+    def remove(self, samples: Samples, keys: np.ndarray) -> None:
+        for part, own in self._paired(samples):
+            part.remove(own, keys)
+
+    def scores(self, samples: Samples) -> Scores:
+        return [part.scores(own) for part, own in self._paired(samples)]
+
+    def held_out_scores(self, samples: Samples, keys: np.ndarray) -> Scores:
+        return [part.held_out_scores(own, keys) for part, own in self._paired(samples)]
+
+    def holds_exactly(self, samples: Samples, keys: np.ndarray) -> bool:
+        """Whether these, all of their people's photos, give the templates that are held."""
+        fresh = self.empty(self.parts, self.device)
+        fresh.add(samples, keys)
+        return all(
+            np.array_equal(part.template(key), fresh.parts[name].template(key))
+            for name, part in self.parts.items()
+            for key in set(keys.tolist())
+        )
