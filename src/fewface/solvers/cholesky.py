@@ -42,16 +42,32 @@ def append(factor: np.ndarray, gram: np.ndarray, active: np.ndarray, old: int, s
 @kernel
 def delete(factor: np.ndarray, row: int, size: int, cosines: np.ndarray, sines: np.ndarray) -> None:
     """Take out `row` by Givens rotations; `cosines` and `sines` are scratch space."""
+    carried = np.empty(size)
     for i in range(row, size - 1):
-        source, target = factor[i + 1], factor[i]
+        carried[i] = factor[i + 1, row]
         for p in range(row):
-            target[p] = source[p]
-        carried = source[row]
-        for p in range(row, i):
-            target[p] = cosines[p] * carried + sines[p] * source[p + 1]
-            carried = cosines[p] * source[p + 1] - sines[p] * carried
-        target[i] = np.sqrt(carried**2 + source[i + 1] ** 2)
-        cosines[i], sines[i] = carried / target[i], source[i + 1] / target[i]
+            factor[i, p] = factor[i + 1, p]
+    for first in range(row, size - 1, 4):
+        stop = min(first + 4, size - 1)
+        # Along a row each rotation waits for the one before, so four rows go side by side.
+        a, b, c, d = four_rows(first, stop)
+        s, t, u, v = carried[a], carried[b], carried[c], carried[d]
+        for p in range(np.uint64(row), np.uint64(first)):
+            cos, sin, q = cosines[p], sines[p], p + np.uint64(1)
+            e, f, g, h = factor[a + 1, q], factor[b + 1, q], factor[c + 1, q], factor[d + 1, q]
+            factor[a, p], s = cos * s + sin * e, cos * e - sin * s
+            factor[b, p], t = cos * t + sin * f, cos * f - sin * t
+            factor[c, p], u = cos * u + sin * g, cos * g - sin * u
+            factor[d, p], v = cos * v + sin * h, cos * h - sin * v
+        carried[a], carried[b], carried[c], carried[d] = s, t, u, v
+        for i in range(first, stop):
+            s = carried[i]
+            for j in range(first, i):
+                e = factor[i + 1, j + 1]
+                factor[i, j], s = cosines[j] * s + sines[j] * e, cosines[j] * e - sines[j] * s
+            e = factor[i + 1, i + 1]
+            factor[i, i] = np.sqrt(s * s + e * e)
+            cosines[i], sines[i] = s / factor[i, i], e / factor[i, i]
 
 
 @kernel

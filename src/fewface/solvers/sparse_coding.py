@@ -1,12 +1,32 @@
 """The lasso, for many probes over one dictionary."""
 
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import gen_batches
 
+from fewface.errors import InputError
 from fewface.solvers.active_set import finish
-from fewface.solvers.checks import as_matrix
-from fewface.solvers.devices import namespace
+from fewface.solvers.admm import TOLERANCE, Admm, relative_gaps
+from fewface.solvers.checks import as_matrix, require_count, require_positive
+from fewface.solvers.devices import namespace, to_numpy
+from fewface.solvers.memory import require_memory
 from fewface.solvers.threads import in_threads
+
+# The most values in one working array.
+HOST_BATCH = 2**22
+DEVICE_BATCH = 2**25
+# A few probes show how dense the codes are. Dense codes repay a start from ADMM, provided that
+# there are enough probes to share the cost of setting it up.
+PILOT = 16
+DENSE_SHARE = 0.25
+ATOMS_PER_PROBE = 6
+WARM_STEPS = 25
 
 
 def lasso(
@@ -15,17 +35,118 @@ def lasso(
     alpha: float,
     *,
     gram: np.ndarray | None = None,
+    max_iter: int = 1000,
     device: str = "cpu",
 ) -> np.ndarray:
-    """Minimise 1/2 |x - c @ atoms|^2 + alpha |c|_1 for each row x of `probes`."""
-    namespace(device)
-    atoms = as_matrix(atoms, "atoms").astype(float)
-    products = as_matrix(probes, "probes") @ atoms.T
-    gram = atoms @ atoms.T if gram is None else gram
-    codes, gradients = np.zeros_like(products), np.empty_like(products)
-    rank = min(atoms.shape)
-    in_threads(
-        lambda r: finish(gram, products[r], float(alpha), codes[r], gradients[r], rank, 1000),
-        len(codes),
+    """Minimise 1/2 |x - c @ atoms|^2 + alpha |c|_1 for each row x of `probes`.
+
+    Every answer is checked: a duality gap above 1e-6 of the objective raises a
+    ConvergenceWarning. Beyond the result, memory grows with the square of the number of atoms,
+    and not with the number of probes.
+
+    Parameters
+    ----------
+    atoms : array of shape (n_atoms, n_features)
+        They may be repeated, dependent or zero.
+    probes : array of shape (n_probes, n_features)
+    alpha : float
+    gram : ndarray of shape (n_atoms, n_atoms), optional
+        atoms @ atoms.T in float64, for a caller who keeps it between calls.
+    max_iter : int
+        The most rounds of the exact stage for one probe.
+    device : {"cpu", "cuda"}
+        A GPU runs ADMM to the same gap; probes that it leaves short are finished on the CPU.
+
+    Returns
+    -------
+    ndarray of shape (n_probes, n_atoms)
+    """
+    atoms, probes = as_matrix(atoms, "atoms"), as_matrix(probes, "probes")
+    require_positive(alpha=alpha)
+    require_count(max_iter=max_iter)
+    xp = namespace(device)
+    n_atoms, n_features = atoms.shape
+    if probes.shape[1] != n_features:
+        raise InputError(f"probes have {probes.shape[1]} features, but atoms have {n_features}.")
+    if gram is not None and gram.shape != (n_atoms, n_atoms):
+        raise InputError(f"gram has shape {gram.shape}, but there are {n_atoms} atoms.")
+    require_memory(
+        8 * n_atoms * (len(probes) + (n_atoms if gram is None else 0)),
+        f"The lasso of {len(probes):,} probes over {n_atoms:,} atoms",
     )
+
+    problem = _Problem(atoms, float(alpha), gram, int(max_iter))
+    codes, gaps = np.zeros((len(probes), n_atoms)), np.empty(len(probes))
+    if device == "cpu":
+        problem.solve_on_host(probes, codes, gaps)
+    else:
+        problem.solve_on_device(xp, probes, codes, gaps)
+    if not gaps.max() <= TOLERANCE:
+        warnings.warn(
+            f"The lasso did not converge for {np.sum(~(gaps <= TOLERANCE))} of {len(gaps)} probes: "
+            f"the worst relative duality gap is {gaps.max():.1e}. Raise alpha or max_iter.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
     return codes
+
+
+class _Problem:
+    """One dictionary and penalty. Its solvers fill in `codes` and `gaps`."""
+
+    def __init__(
+        self, atoms: np.ndarray, alpha: float, gram: np.ndarray | None, max_iter: int
+    ) -> None:
+        self.atoms, self.alpha, self.max_iter = np.asarray(atoms, float, "C"), alpha, max_iter
+        if gram is not None:
+            self.gram = np.asarray(gram, float, "C")
+
+    @cached_property
+    def gram(self) -> np.ndarray:
+        return self.atoms @ self.atoms.T
+
+    def solve_on_host(self, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray) -> None:
+        n_atoms, admm = len(self.atoms), None
+        if len(probes) > PILOT + n_atoms / ATOMS_PER_PROBE:
+            pilot = slice(PILOT)
+            gaps[pilot] = self._finish(probes[pilot], codes[pilot])
+            if np.count_nonzero(codes[pilot]) > DENSE_SHARE * n_atoms * PILOT:
+                admm = Admm(np, self.atoms, probes[pilot].astype(float), self.alpha, np.float32)
+            probes, codes, gaps = probes[PILOT:], codes[PILOT:], gaps[PILOT:]
+        for rows in self._batches(len(probes), HOST_BATCH):
+            if admm:
+                codes[rows] = admm.guess(probes[rows], WARM_STEPS)
+            gaps[rows] = self._finish(probes[rows], codes[rows])
+
+    def solve_on_device(
+        self, xp: Any, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray
+    ) -> None:
+        admm = None
+        for rows in self._batches(len(probes), DEVICE_BATCH):
+            batch = xp.astype(xp.asarray(probes[rows]), xp.float64, copy=False)
+            admm = admm or Admm(xp, xp.asarray(self.atoms), batch, self.alpha, xp.float64)
+            codes[rows], gaps[rows] = map(to_numpy, admm.solve(batch))
+            short = rows.start + np.flatnonzero(~(gaps[rows] <= TOLERANCE))
+            if len(short):
+                started = codes[short]
+                gaps[short] = self._finish(probes[short], started)
+                codes[short] = started
+
+    def _batches(self, n_probes: int, n_values: int) -> Iterator[slice]:
+        return gen_batches(n_probes, max(n_values // max(self.atoms.shape), 1))
+
+    def _finish(self, probes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Move `codes` to the optimum in place, and return their relative gaps."""
+        probes = np.asarray(probes, float)
+        products = probes @ self.atoms.T
+        gram, alpha, max_rank = self.gram, self.alpha, min(self.atoms.shape)
+        lengths, gaps = np.sqrt(gram.diagonal()), np.empty(len(probes))
+
+        def solve(rows: slice) -> None:
+            code, product, gradient = codes[rows], products[rows], np.empty_like(codes[rows])
+            finish(gram, lengths, product, alpha, code, gradient, max_rank, self.max_iter)
+            energies = np.vecdot(probes[rows], probes[rows])
+            gaps[rows] = relative_gaps(np, code, product, gradient, energies, alpha)
+
+        in_threads(solve, len(probes))
+        return gaps
