@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fewface.cli import evaluation, weights
+from fewface.cli import enrolment, evaluation, identification, inspection, weights
 from fewface.cli.console import notices
 from fewface.errors import FewFaceError
 
@@ -21,6 +21,22 @@ app = typer.Typer(
 )
 
 # One line a command, in the order that --help shows.
+app.command()(inspection.demo)
+app.command()(enrolment.enrol)
+app.command("enroll", hidden=True)(enrolment.enrol)
+app.command()(identification.identify)
+app.command()(identification.explain)
+app.command()(identification.find)
+app.command()(identification.sort)
+app.command()(identification.group)
+app.command()(inspection.people)
+app.command()(enrolment.remove)
+app.command()(enrolment.rename)
+app.command()(enrolment.move)
+app.command()(inspection.audit)
+app.command()(inspection.threshold)
+app.command()(enrolment.strangers)
+app.command()(enrolment.rebuild)
 app.command()(evaluation.evaluate)
 app.command()(evaluation.reproduce)
 app.command()(weights.weights)

@@ -1,7 +1,9 @@
 """Where the command line writes: results to standard output, all else to standard error."""
 
+import csv
 import json
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich.console import Console
@@ -24,3 +26,17 @@ def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]
 
 def print_json(items: list[dict[str, Any]]) -> None:
     print(json.dumps(items, indent=2, allow_nan=False))
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = value.encode(errors="replace").decode()  # A file's name need not be Unicode.
+    # A spreadsheet would run it as a formula.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -26,6 +26,7 @@ from fewface.gallery.results import (
     Photo,
     Tradeoff,
 )
+from fewface.gallery.roster import method_in_use
 from fewface.gallery.scanning import Photos, Scanner, label_all
 from fewface.gallery.store import Store
 from fewface.gallery.weights import Choice, as_record, weights_for_existing, weights_for_new
@@ -220,11 +221,12 @@ class Gallery:
 
     def info(self) -> Info:
         with self._store.read() as tables:
-            weights = tables.get("weights")
+            people, method, weights = tables.count_people(), *map(tables.get, ("method", "weights"))
             return Info(
-                tables.count_people(),
+                people,
                 *tables.count_photos(),
-                tables.get("method"),
+                method,
+                method_in_use(method, people),
                 weights and weights["folder"],
                 tables.get("false_accept"),
             )
@@ -248,6 +250,11 @@ class Gallery:
     def photo(self, photo_id: int) -> Photo:
         with self._store.read() as tables:
             return tables.photo(photo_id)
+
+    def owner(self, photo_id: int) -> str | None:
+        """Whose photo this is; None for a stranger's."""
+        with self._store.read() as tables:
+            return tables.name(tables.owner(photo_id))
 
     def rename(self, name: str, new_name: str, *, merge: bool = False) -> None:
         """Rename a person. Only with `merge` may the new name be someone else's."""

@@ -91,12 +91,16 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Info:
-    """A gallery's size and settings; `weights` is their folder."""
+    """A gallery's size and settings; `weights` is their folder.
+
+    `method_in_use` is the default method while there are too few people for another.
+    """
 
     people: int
     photos: int
     strangers: int
     method: str
+    method_in_use: str
     weights: str | None
     false_accept: float
 

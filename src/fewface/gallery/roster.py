@@ -17,6 +17,10 @@ from fewface.methods.registry import DEFAULT_METHOD
 FEWEST_FOR_OTHER_METHODS = 5
 
 
+def method_in_use(method: str, people: int) -> str:
+    return method if people >= FEWEST_FOR_OTHER_METHODS else DEFAULT_METHOD
+
+
 @dataclass(frozen=True)
 class Roster:
     """`entries` ascend by id; `weights` is the fingerprint of those that made the embeddings."""
@@ -49,7 +53,7 @@ class Roster:
     @property
     def methods(self) -> list[str]:
         """The recognisers that answer for this gallery."""
-        local = self.method if len(self.by_person) >= FEWEST_FOR_OTHER_METHODS else DEFAULT_METHOD
+        local = method_in_use(self.method, len(self.by_person))
         return [local, EMBEDDING] if self.weights else [local]
 
     def shuffled_people(self) -> list[list[Entry]]:

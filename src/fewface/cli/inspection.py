@@ -1,0 +1,132 @@
+"""The commands that show what a gallery holds and how well it works."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fewface.cli import options
+from fewface.cli.console import notices, print_csv, print_json, track
+from fewface.cli.options import counted, open_gallery, percent
+
+if TYPE_CHECKING:
+    from fewface.gallery import Finding
+
+
+def people(
+    gallery: options.GalleryFile,
+    search: Annotated[str, typer.Option(metavar="TEXT", help="Only names that hold this.")] = "",
+    photos: Annotated[
+        bool, typer.Option("--photos", help="List each photo's number and file name.")
+    ] = False,
+    as_json: options.AsJson = False,
+    as_csv: options.AsCsv = False,
+) -> None:
+    """List the people enrolled."""
+    options.at_most_one(json=as_json, csv=as_csv, photos=photos)
+    with open_gallery(gallery) as opened:
+        found = opened.people(search)
+        items = [{"name": person.name, "photos": person.photos} for person in found]
+        if as_json:
+            print_json(items)
+        elif as_csv:
+            print_csv(("name", "photos"), items)
+        else:
+            for person in found:
+                print(f"{person.name}: {counted(person.photos, 'photo')}")
+                for photo in map(opened.photo, person.photo_ids if photos else ()):
+                    print(f"  {photo.id}  {photo.file}")
+            notices.print(f"{counted(len(found), 'person', 'people')}.")
+
+
+def audit(gallery: options.GalleryFile, as_json: options.AsJson = False) -> None:
+    """Find mislabelled, repeated and poor photos, and estimate this gallery's accuracy."""
+    with open_gallery(gallery) as opened:
+        report = opened.audit(track=track)
+        if as_json:
+            print_json([asdict(finding) for finding in report.findings])
+        else:
+            for finding in report.findings:
+                file = opened.photo(finding.photo_ids[0]).file
+                print(finding.message + (f" ({file})" if file and finding.fix != "merge" else ""))
+                print(f"  To fix: {_command(gallery, finding)}")
+    say = notices.print if as_json else print
+    say(f"{counted(len(report.findings), 'finding')}.")
+    setting = report.tradeoff
+    if report.accuracy is None or setting.missed is None:
+        say("Estimating accuracy takes two people, and two photos of one of them.")
+    else:
+        say(
+            f"Estimated accuracy, from {counted(setting.people_tested, 'enrolled photo')} held out "
+            f"in turn: {percent(report.accuracy)} ranked first, {percent(1 - setting.missed)} "
+            f"named at a false-accept rate of {percent(setting.false_accept)}."
+        )
+
+
+def _command(gallery: Path, finding: "Finding") -> str:
+    photo = str(finding.photo_ids[0])
+    verb, flags, operands = {
+        "merge": ("rename", ["--merge"], finding.names),
+        "move": ("move", [], (photo, finding.names[-1])),
+        "remove": ("remove", ["--photo", photo], ()),
+    }[finding.fix]
+    end_of_flags = ["--"] if any(word.startswith("-") for word in operands) else []
+    return shlex.join(["fewface", verb, str(gallery), *flags, *end_of_flags, *operands])
+
+
+def threshold(
+    gallery: options.GalleryFile,
+    false_accept: options.FalseAccept = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show what each false-accept rate costs in missed people; --false-accept stores a rate."""
+    from fewface.gallery.gallery import RATES
+
+    with open_gallery(gallery) as opened:
+        if false_accept is not None:
+            opened.set_false_accept(false_accept)
+        chosen = opened.info().false_accept
+        rows = opened.tradeoffs(sorted({*RATES, chosen}, reverse=True))
+    if as_json:
+        print_json([asdict(row) for row in rows])
+        return
+    print("Strangers let in  Threshold  People missed")
+    for row in rows:
+        rate = ("" if row.measured else "about ") + percent(row.false_accept)
+        missed = "not known" if row.missed is None else percent(row.missed)
+        mark = "  <- in use" if row.false_accept == chosen else ""
+        print(f"{rate:>16}  {row.threshold:9.3g}  {missed:>13}{mark}")
+    notices.print(
+        f"From {counted(rows[0].strangers_tested, 'photo')} scored as strangers and "
+        f"{rows[0].people_tested:,} as enrolled people. A rate marked 'about' is extrapolated."
+    )
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The picture of matches.")] = Path(
+        "fewface-demo.png"
+    ),
+) -> None:
+    """Enrol real faces, then identify them among strangers with each main method."""
+    from fewface.gallery.answers import DEFAULT_RATE
+    from fewface.gallery.copies import place_picture
+    from fewface.gallery.demo import CREDIT, PHOTOS, orl_cast, run_demo
+
+    cast = orl_cast()
+    print(
+        f"{len(cast.enrolled)} people enrolled from {PHOTOS} photos each; identifying "
+        f"{sum(map(len, cast.probes.values()))} other photos of them and {len(cast.strangers)} "
+        f"of strangers,\nat a false-accept rate of {percent(DEFAULT_RATE)}. {CREDIT}\n"
+    )
+    print("Method   Accuracy (rank 1)   Named  Strangers let in  Fit, s  Photo, ms", flush=True)
+    outcomes = []
+    for row in run_demo(cast):
+        outcomes.append(row)
+        print(
+            f"{row.method:8} {row.accuracy:17.1%} {row.named:7.1%} {row.accepted:17.1%} "
+            f"{row.build_seconds:7.2f} {1000 * row.seconds_a_photo:10.1f}",
+            flush=True,
+        )
+    print(f"\nProbes beside their matches: {place_picture(outcomes[0].picture, out)}")
