@@ -55,3 +55,14 @@ def weights():
     if not (find_spec("dlib") and find_spec("face_recognition_models")):
         pytest.skip("needs the `pretrained` extra and the `test-weights` group")
     return packaged_weights()
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    """The address of a real Dask cluster of two processes, on loopback."""
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as local:
+        yield local.scheduler_address

@@ -10,16 +10,6 @@ from fewface.solvers import cluster
 from fewface.solvers.cluster import run_jobs
 
 
-@pytest.fixture(scope="module")
-def scheduler():
-    from distributed import LocalCluster
-
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as local:
-        yield local.scheduler_address
-
-
 def test_items_are_read_lazily_and_answered_in_order():
     items = iter(range(1000))
     results = run_jobs(partial(pow, 2), items)

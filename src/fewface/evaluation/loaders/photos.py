@@ -13,7 +13,8 @@ from joblib import Parallel, delayed
 from fewface.errors import InputError, PhotoError
 from fewface.evaluation.dataset import Dataset, Selection, resize
 from fewface.images import CROP_SHAPE, find_faces, read_grey, ready_face
-from fewface.images.pose import Frame, Pose, cut
+from fewface.images.face import CROP
+from fewface.images.pose import MEAN_POINTS, Pose, cut
 from fewface.progress import Track
 from fewface.solvers.memory import require_memory
 
@@ -23,10 +24,11 @@ Eyes = tuple[complex, complex]
 # Crops are smaller than this; FERET's originals, the smallest whole photos, are 384 high.
 LARGEST_CROP = 320
 PHOTOS_SAMPLED = 9
+# Word processors curl apostrophes and lengthen hyphens.
+PLAIN = str.maketrans("\u2018\u2019\u2013", "''-")
 LFW_SHAPE = (250, 250)
 LFW_FACE = np.s_[50:200, 65:185]
-# In units of the distance between the eyes, from the point midway.
-BY_EYES = Frame(CROP_SHAPE[1], CROP_SHAPE[0], 26, 0.35j)
+LEFT_EYE, RIGHT_EYE = MEAN_POINTS[2:4].mean(), MEAN_POINTS[:2].mean()
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,11 @@ def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset
     rows = selection.rows(names)
     photos, notes = [listing.photos[row] for row in rows], list(listing.notes)
     side = _usual_side(photos)
-    whole = side > LARGEST_CROP
-    if whole and any(photo.eyes is None for photo in photos):
-        notes.append("These are whole photos, not crops: the largest face of each is used.")
+    without_eyes = sum(photo.eyes is None for photo in photos)
+    # Beside photos that are aligned by their eyes, the others need aligning too.
+    whole = side > LARGEST_CROP or without_eyes < len(photos)
+    if whole and without_eyes:
+        notes.append(f"Took {without_eyes:,} as whole photos, and used the largest face of each.")
     require_memory(
         2 * len(photos) * (np.prod(CROP_SHAPE) if whole else side**2),
         f"Reading {len(photos):,} photos",
@@ -99,7 +103,7 @@ def parse_eyes(numbers: Sequence[str], place: str) -> Eyes:
 def _one_spelling_each(names: Iterable[str]) -> np.ndarray:
     spellings: dict[str, str] = {}
     tidy = (" ".join(unicodedata.normalize("NFC", name).split()) for name in names)
-    return np.array([spellings.setdefault(name.casefold(), name) for name in tidy])
+    return np.array([spellings.setdefault(name.casefold().translate(PLAIN), name) for name in tidy])
 
 
 def _usual_side(photos: list[Photo]) -> float:
@@ -124,7 +128,8 @@ def _read(photo: Photo, lfw: bool, whole: bool) -> tuple[np.ndarray | None, str]
         left, right = photo.eyes
         if not all(0 <= eye.real <= width and 0 <= eye.imag <= height for eye in photo.eyes):
             raise InputError(f"{photo.path}: an eye lies outside its {width}x{height} pixels.")
-        return cut(grey, Pose((left + right) / 2, right - left), BY_EYES), ""
+        axis = (right - left) / (RIGHT_EYE - LEFT_EYE)
+        return cut(grey, Pose(left - axis * LEFT_EYE, axis), CROP), ""
     if lfw and grey.shape == LFW_SHAPE:
         return grey[LFW_FACE].copy(), ""
     if whole:

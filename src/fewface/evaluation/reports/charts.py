@@ -30,19 +30,19 @@ def lines(
 ) -> Picture:
     legend_rows = (len(series) + 2) // 3
     axes = _axes(x_label, y_label, height=HEIGHT + 0.2 * legend_rows)
+    few = all(np.size(x) <= MOST_MARKERS for x, _ in series.values())
     for i, (x, y) in enumerate(series.values()):
-        few = np.size(x) <= MOST_MARKERS
         style = DASHES[i // len(COLOURS) % len(DASHES)]
         axes.plot(x, y, style, color=COLOURS[i % len(COLOURS)], marker="o" if few else "", ms=4)
-    ticks = np.unique(np.concatenate([np.ravel(x) for x, _ in series.values()]))
     if log_x:
         axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
+        axes.tick_params("x", labelrotation=30)
         axes.xaxis.set_minor_locator(NullLocator())
-    if len(ticks) <= MOST_MARKERS:
-        axes.set_xticks(ticks, [f"{tick:.3g}" for tick in ticks])
+    if few:
+        ticks = np.unique(np.concatenate([np.ravel(x) for x, _ in series.values()]))
+        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     elif not log_x:
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.grid(color="#e8ebf0")
     labels = [_literal(label) for label in series]
     n_columns = 3 if max(map(len, labels)) < 20 else 2
@@ -124,10 +124,7 @@ def _rank_diagram(labels: Sequence[str], mean_ranks: np.ndarray, difference: flo
     axes.xaxis.tick_top()
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set(visible=True, bounds=(1, k))
-    caption = (
-        "Mean rank, best on the left. A bar joins methods that are closer than "
-        f"the critical difference, {difference:.2f}."
-    )
+    caption = f"Mean rank, best on the left; a bar joins methods within {difference:.2f}"
     return _picture(axes, caption, wide=True)
 
 

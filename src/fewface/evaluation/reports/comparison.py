@@ -68,7 +68,7 @@ def _accuracy(grid: Grid) -> Section:
     first = next(iter(grid.values()))
     shots = [result.shots for result in first]
     series = {label: (shots, row) for label, row in zip(grid, means, strict=True)}
-    chart = charts.lines("Accuracy against photos a person.", series, "Photos enrolled a person")
+    chart = charts.lines("Accuracy against photos a person", series, "Photos enrolled a person")
     return Section(
         "Accuracy",
         "The share of probes, in percent, whose own person scores highest: "
@@ -90,7 +90,7 @@ def _ranks_of_probes(grid: Grid) -> Section:
             )
             for label, result in column.items()
         }
-        drawn.append(charts.lines(f"{_enrolled(first)}.", series, "Rank", "Probes found (%)"))
+        drawn.append(charts.lines(_enrolled(first), series, "Rank", "Probes found (%)"))
     text = "How often the right person is among the first few candidates."
     return Section("Cumulative match (CMC)", text, charts=drawn)
 
@@ -107,7 +107,7 @@ def _strangers(grid: Grid) -> Section:
             label: (100 * rates, [100 * result.miss_rate(rate) for rate in rates])
             for label, result in column.items()
         }
-        caption = f"{_enrolled(first)}; {fewest} or more strangers' probes a split."
+        caption = f"{_enrolled(first)}; {fewest} or more strangers' probes a split"
         drawn.append(
             charts.lines(caption, series, "Strangers accepted (%)", "People missed (%)", log_x=True)
         )
@@ -120,18 +120,19 @@ def _strangers(grid: Grid) -> Section:
 
 def _confusions(grid: Grid, dataset: Dataset) -> Section:
     label = max(grid, key=lambda label: sum(result.accuracies.mean() for result in grid[label]))
-    counts: Counter[tuple[str, str]] = Counter()
+    counts: Counter[frozenset[str]] = Counter()
     examples = {}
     for result in grid[label]:
         for split, outcome in zip(result.splits, result.outcomes, strict=True):
             wrong = outcome.matches.rank > 1
             for probe, rival in zip(split.probes[wrong], outcome.matches.rival[wrong], strict=True):
-                pair = str(dataset.names[probe]), str(rival)
+                pair = frozenset([dataset.names[probe], rival])
                 counts[pair] += 1
-                examples[pair] = probe, split.gallery
+                examples[pair] = probe, rival, split.gallery
     groups = []
-    for (name, rival), count in counts.most_common(PAIRS_SHOWN):
-        probe, gallery = examples[name, rival]
+    for pair, count in counts.most_common(PAIRS_SHOWN):
+        probe, rival, gallery = examples[pair]
+        name = dataset.names[probe]
         own, other = (gallery[dataset.names[gallery] == person][0] for person in (name, rival))
         shown = {probe: "Probe", own: f"Is {name}", other: f"Taken for {rival}"}
         pictures = [face(dataset.images[row], caption) for row, caption in shown.items()]
@@ -151,7 +152,7 @@ def _times(grid: Grid) -> Section:
         f"The median over the splits with {_enrolled(next(iter(column.values())))}. "
         "Features that the methods share are not counted.",
         charts=[
-            charts.bars("Fitting a gallery.", fits, "Milliseconds"),
-            charts.bars("Scoring one probe, in a batch.", probes, "Milliseconds"),
+            charts.bars("Fitting a gallery", fits, "Milliseconds"),
+            charts.bars("Scoring one probe, in a batch", probes, "Milliseconds"),
         ],
     )

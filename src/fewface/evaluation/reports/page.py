@@ -12,6 +12,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from fewface.errors import InputError
+from fewface.evaluation.dataset import resize
 
 FACE_HEIGHT = 112
 
@@ -103,6 +104,7 @@ def face(image: np.ndarray, caption: str = "") -> Picture:
     """An 8-bit crop as it is; any other with its range stretched over the greys."""
     if image.dtype != np.uint8:
         image = (255 * (image - float(image.min())) / (np.ptp(image * 1.0) or 1)).astype(np.uint8)
-    zoom = min(1, FACE_HEIGHT / len(image))
-    image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    height, width = image.shape
+    if height > FACE_HEIGHT:
+        image = resize(image, (FACE_HEIGHT, max(1, width * FACE_HEIGHT // height)))
     return Picture(data_uri(cv2.imencode(".png", image)[1].tobytes(), "image/png"), caption)
