@@ -12,7 +12,7 @@ from fewface.solvers.devices import namespace, to_numpy
 
 PIXELS_PER_GPU_BATCH = 2**23
 # On images that span 0 to 1, keeps the root and the standardising from magnifying rounding.
-FAINT = 1e-4
+FAINT = 1e-6
 
 
 class Gabor(Describer):

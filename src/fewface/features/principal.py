@@ -48,6 +48,8 @@ class Principal:
     coordinates : array of shape (n_rows, rank)
         Largest variance first, with a mean squared length of 1. Scaling, shifting or rotating
         `X` changes none of them, signs included.
+    span, basis : arrays of shapes (n_features, k) and (k, rank)
+        The factors of `axes`, whose product can cost more than all the rest.
     """
 
     def __init__(self, X: Array, xp: Any = np) -> None:
@@ -57,25 +59,25 @@ class Principal:
             f"PCA of {n_rows:,} photos of {n_features:,} values",
         )
         self.mean, peak, centred = centre(X, xp)
-        self._rows = centred if n_rows <= n_features else None
-        if self._rows is None:
-            energies, basis = leading_eigenpairs(centred.T @ centred, xp)
-            coordinates = centred @ basis
-        else:
+        if n_rows <= n_features:
             energies, vectors = leading_eigenpairs(centred @ centred.T, xp)
-            coordinates, basis = vectors * xp.sqrt(energies), vectors / xp.sqrt(energies)
+            self.span, basis = centred.T, vectors / xp.sqrt(energies)
+            coordinates = vectors * xp.sqrt(energies)
+        else:
+            energies, self.span = leading_eigenpairs(centred.T @ centred, xp)
+            basis = xp.eye(energies.shape[0], dtype=xp.float64)
+            coordinates = centred @ self.span
 
         # A Fourier transform across the components sees their signs, so the data must fix them.
         weights = xp.sqrt(xp.arange(1, n_rows + 1, dtype=xp.float64))
         length = float(xp.sqrt(xp.sum(energies) / n_rows))
         factors = xp.copysign(xp.ones_like(energies), weights @ coordinates) / length
         self.coordinates = coordinates * factors
-        self._basis = basis * (factors / peak)
+        self.basis = basis * (factors / peak)
 
     def axes(self, directions: Array | None = None) -> Array:
         """The matrix that takes ``X - mean`` to `coordinates`, or to their `directions`."""
-        basis = self._basis if directions is None else self._basis @ directions
-        return basis if self._rows is None else self._rows.T @ basis
+        return self.span @ (self.basis if directions is None else self.basis @ directions)
 
 
 def per_class(design: Callable[[Array], Array], rows: Array, owner: np.ndarray, xp: Any) -> Array:

@@ -18,7 +18,7 @@ from fewface.methods.filter_design import (
     peak_normalised,
     tradeoff_power,
 )
-from fewface.methods.neighbours import Projector
+from fewface.methods.neighbours import LinearProjector, Projector
 from fewface.solvers.devices import Array
 from fewface.solvers.memory import require_memory
 
@@ -26,13 +26,12 @@ from fewface.solvers.memory import require_memory
 class FilterBank(Projector):
     """`transform` gives each trained person's origin output, over the largest of them."""
 
-    def _embed(self, X: np.ndarray, xp: Any) -> Array:
-        outputs = super()._embed(X, xp)
+    def _finish(self, outputs: Array, xp: Any) -> Array:
         # A filter with nobody to tell its person from gives only rounding.
         return peak_normalised(outputs, xp) if outputs.shape[1] > 1 else xp.ones_like(outputs)
 
 
-class UOOTF(FilterBank):
+class UOOTF(FilterBank, LinearProjector):
     """Yan et al.'s unconstrained optimal origin trade-off filter.
 
     Each filter maximises its person's mean output against the other people's outputs and noise.
@@ -86,7 +85,7 @@ class OEOTF(UOOTF):
     _constrained = True
 
 
-class UOTF(FilterBank):
+class UOTF(FilterBank, LinearProjector):
     """The unconstrained trade-off filter: the person's mean over the mean spectrum and noise.
 
     `ws`, `noise_spectrum` and `device` are as in `UOOTF`.
@@ -120,7 +119,7 @@ def _tradeoff_filters(
     return against_spectrum(design, rows, power, shape, xp)
 
 
-class OTF(FilterBank):
+class OTF(FilterBank, LinearProjector):
     """The optimal trade-off filter: least correlation energy and noise, given fixed outputs.
 
     `ws`, `noise_spectrum` and `device` are as in `UOOTF`. Principal components are uncorrelated,
@@ -194,8 +193,9 @@ class CFA2D(OTF):
         self.ridge = ridge
         self.device = device
 
-    def _linear_map(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> tuple[Array, Array]:
+    def _linear_map(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> tuple[Array, Array, Array]:
         shape = resolve_shape(self.image_shape, X.shape[1])
         require_memory(48 * X.size, f"CFA2D on {len(X):,} photos")
         mean, peak, rows = centre(X, xp)
-        return mean, _tradeoff_filters(rows, owner, self.ws, 1.0, self.ridge, shape, xp) / peak
+        filters = _tradeoff_filters(rows, owner, self.ws, 1.0, self.ridge, shape, xp)
+        return mean, filters / peak, rows @ filters

@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fewface.errors import InputError
-from fewface.features.principal import NEGLIGIBLE, Principal, per_class
+from fewface.features.principal import NEGLIGIBLE, Principal, class_means, per_class
 from fewface.solvers.devices import Array
 
 # Keeps the trade-off matrix invertible at ws = 1.
 LEAST_NOISE_WEIGHT = 1e-6
+SMALL_BLOCK = 32
 
 
 def noise_weight(ws: float) -> float:
@@ -98,13 +99,61 @@ def origin_filters(
         else:
             filters = solve(scaled.mT @ scaled, ones @ scaled)[:, 0, :]
         if not constrained:
-            # The criterion leaves a filter's scale open. With h'Th = 1, every person's output
-            # is in units of the spread that other people and noise give it.
-            peaks = xp.vecdot(filters, xp.mean(scaled, axis=1))[:, None]
-            filters /= xp.sqrt(xp.where(peaks > NEGLIGIBLE, peaks, xp.inf))
+            filters = _equal_spread(filters, xp.mean(scaled, axis=1), xp)
         return filters * gain
 
     return per_class(design, rows, owner, xp).T
+
+
+def inverse_root(scatter: Array, xp: Any) -> Array:
+    """The upper triangular W with W' scatter W = I.
+
+    The array API has no triangular solver; halving leaves nearly all the work to matrix products.
+    """
+    half = scatter.shape[0] // 2
+    if half < SMALL_BLOCK:
+        return xp.linalg.inv(xp.linalg.cholesky(scatter)).T
+    first = inverse_root(scatter[:half, :half], xp)
+    coupling = first.T @ scatter[:half, half:]
+    second = inverse_root(scatter[half:, half:] - coupling.T @ coupling, xp)
+    root = xp.zeros_like(scatter)
+    root[:half, :half], root[half:, half:] = first, second
+    root[:half, half:] = -(first @ coupling) @ second
+    return root
+
+
+def kernel_origin_filters(
+    gram: Array, owner: np.ndarray, ws: float, noise: float, xp: Any
+) -> Array:
+    """KUOOTF's weights on the kernel values, for white noise of variance `noise` in its space.
+
+    With B the inverse of the shared matrix ws K / n_others + wn noise I, Woodbury's identity makes
+    a class's weights B[:, own] B[own, own]⁻¹ 1, up to scale.
+    """
+    n_photos = len(owner)
+    identity = xp.eye(n_photos, dtype=xp.float64)
+
+    def design(own: Array) -> Array:
+        n_classes, size, _ = own.shape
+        shared = gram * (ws / max(n_photos - size, 1)) + identity * (noise_weight(ws) * noise)
+        root = inverse_root(shared, xp)
+        own_rows = xp.take(root, xp.reshape(own, (-1,)), axis=0)
+        own_rows = xp.reshape(own_rows, (n_classes, size, n_photos))
+        mixes = xp.linalg.solve(own_rows @ own_rows.mT, xp.ones(own.shape, dtype=xp.float64))
+        return (mixes.mT @ own_rows)[:, 0, :] @ root.T / (size * noise)
+
+    weights = per_class(design, xp.arange(n_photos)[:, None], owner, xp)
+    return _equal_spread(weights, class_means(gram, owner, xp), xp).T
+
+
+def _equal_spread(filters: Array, means: Array, xp: Any) -> Array:
+    """Scale each row h = T⁻¹m to h'Th = 1.
+
+    The criterion leaves the scale open. This one puts every person's output in units of the
+    spread that other people and noise give it.
+    """
+    peaks = xp.vecdot(filters, means)[:, None]
+    return filters / xp.sqrt(xp.where(peaks > NEGLIGIBLE, peaks, xp.inf))
 
 
 def peak_normalised(outputs: Array, xp: Any) -> Array:

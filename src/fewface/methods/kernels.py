@@ -10,16 +10,17 @@ from fewface.errors import InputError
 from fewface.features.base import require_count, require_positive
 from fewface.features.principal import (
     NEGLIGIBLE,
+    Principal,
     between_directions,
     leading_eigenpairs,
     within_scatter,
 )
 from fewface.methods.correlation import FilterBank
 from fewface.methods.filter_design import (
-    constrained_filters,
     divide_spectra,
+    inverse_root,
+    kernel_origin_filters,
     noise_power,
-    origin_filters,
     tradeoff_power,
 )
 from fewface.methods.neighbours import Projector, unit_rows
@@ -34,16 +35,16 @@ FLOOR_SHARE = 0.04
 
 
 def within_whitener(coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
-    """The symmetric matrix that shrinks the directions in which a person's own photos differ."""
+    """The matrix that shrinks the directions in which a person's own photos differ."""
     rank = coordinates.shape[1]
     diagonal = TOTAL_SHARE * xp.mean(coordinates**2, axis=0) + FLOOR_SHARE / rank
-    scatter = within_scatter(coordinates, owner, xp) + xp.eye(rank, dtype=xp.float64) * diagonal
-    values, vectors = xp.linalg.eigh(scatter)
-    return (vectors / xp.sqrt(values)) @ vectors.T
+    scatter = within_scatter(coordinates, owner, xp)
+    scatter += xp.eye(rank, dtype=xp.float64) * diagonal
+    return inverse_root(scatter, xp)
 
 
 class KernelProjector(Projector):
-    """A method supplies `_design`, a linear method that is then run in the kernel's space.
+    """A method supplies `_weights` on the kernel's values against the training photos.
 
     The kernel compares principal components at unit length.
     """
@@ -54,48 +55,53 @@ class KernelProjector(Projector):
     whiten: bool
 
     @abstractmethod
-    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
-        """Directions for `features`, whose columns are orthogonal and total variance `spread`."""
+    def _weights(self, gram: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+        """(n_photos, n_outputs); `spread` is the total variance in the kernel's feature space."""
 
     def _prefilter(self, photos: Array, xp: Any) -> Array | None:
         """The power spectrum to divide out before the kernel, if any."""
         return None
 
-    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> Array:
         if self.kernel not in KERNELS:
             raise InputError(f"Unknown kernel {self.kernel!r}: choose {' or '.join(KERNELS)}.")
         require_positive("delta", self.delta)
         require_count("degree", self.degree)
-        n_photos, rank = coordinates.shape
-        require_memory(64 * n_photos**2, f"{type(self).__name__} on {n_photos:,} photos")
+        require_memory(96 * len(X) ** 2 + 8 * X.size, f"{type(self).__name__} on {len(X):,} photos")
 
+        principal = Principal(X, xp)
+        photos, basis = principal.coordinates, principal.basis
         if self.whiten:
-            directions = within_whitener(coordinates, owner, xp)
-        else:
-            directions = xp.eye(rank, dtype=xp.float64)
-        photos = coordinates @ directions
+            whitening = within_whitener(photos, owner, xp)
+            photos, basis = photos @ whitening, basis @ whitening
         if (power := self._prefilter(photos, xp)) is not None:
-            directions = divide_spectra(directions, xp.sqrt(power), (rank,), xp)
-            photos = coordinates @ directions
+            photos, basis = (
+                divide_spectra(rows, xp.sqrt(power), photos.shape[1:], xp)
+                for rows in (photos, basis)
+            )
         references = unit_rows(photos, xp)
-
         gram = self._kernel(references, references, xp)
-        spread = float(xp.linalg.trace(gram) / n_photos - xp.mean(gram))
-        values, vectors = leading_eigenpairs(gram, xp)
-        roots = xp.sqrt(values)
-        design = self._design(vectors * roots, spread if spread > 0 else 1.0, owner, xp)
-        self.references_, self.weights_ = to_numpy(references), to_numpy((vectors / roots) @ design)
-        return directions
+        spread = float(xp.linalg.trace(gram) / len(X) - xp.mean(gram))
+        weights = self._weights(gram, spread if spread > NEGLIGIBLE else 1.0, owner, xp)
+        self.mean_, self.span_, self.basis_, self.references_, self.weights_ = map(
+            to_numpy, (principal.mean, principal.span, basis, references, weights)
+        )
+        return self._finish(gram @ weights, xp)
 
     def _kernel(self, rows: Array, references: Array, xp: Any) -> Array:
         cosines = rows @ references.T
         if self.kernel == "polynomial":
             return ((cosines + 1) / 2) ** self.degree
-        return xp.exp((cosines - 1) * (2 / self.delta**2))
+        cosines -= 1
+        cosines *= 2 / self.delta**2
+        return xp.exp(cosines)
 
     def _embed(self, X: np.ndarray, xp: Any) -> Array:
-        rows = unit_rows(super()._embed(X, xp), xp)
-        return self._kernel(rows, xp.asarray(self.references_), xp) @ xp.asarray(self.weights_)
+        span, basis, references, weights = map(
+            xp.asarray, (self.span_, self.basis_, self.references_, self.weights_)
+        )
+        rows = unit_rows(self._centred(X, xp) @ span @ basis, xp)
+        return self._finish(self._kernel(rows, references, xp) @ weights, xp)
 
 
 class KUOOTF(FilterBank, KernelProjector):
@@ -142,9 +148,9 @@ class KUOOTF(FilterBank, KernelProjector):
             return None
         return noise_power(self.noise_spectrum, photos.shape[1], xp)
 
-    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+    def _weights(self, gram: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         require_positive("noise", self.noise)
-        return origin_filters(features, owner, self.ws, self.noise * spread, xp)
+        return kernel_origin_filters(gram, owner, self.ws, self.noise * spread, xp)
 
 
 class KOTF(FilterBank, KernelProjector):
@@ -175,9 +181,11 @@ class KOTF(FilterBank, KernelProjector):
         noise = noise_power(self.noise_spectrum, photos.shape[1], xp)
         return tradeoff_power(photos, self.ws, noise, xp)
 
-    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+    def _weights(self, gram: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         require_positive("ridge", self.ridge)
-        return constrained_filters(features, owner, self.ridge * spread, xp)
+        softened = gram + xp.eye(len(owner), dtype=xp.float64) * (self.ridge * spread * len(owner))
+        targets = owner[:, None] == np.arange(len(self.classes_))
+        return xp.linalg.solve(softened, xp.asarray(targets * 1.0))
 
 
 def regularised_spectrum(values: np.ndarray, rank: int) -> np.ndarray:
@@ -218,9 +226,11 @@ class ERKDA(KernelProjector):
         self.degree = degree
         self.whiten = whiten
 
-    def _design(self, features: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
+    def _weights(self, gram: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         if self.n_components is not None:
             require_count("n_components", self.n_components)
+        energies, basis = leading_eigenpairs(gram)
+        features = basis * np.sqrt(energies)
         values, vectors = np.linalg.eigh(within_scatter(features, owner))
         rank = int(np.count_nonzero(values > NEGLIGIBLE * max(spread, values[-1])))
         whitening = vectors[:, ::-1] / np.sqrt(regularised_spectrum(values[::-1], rank))
@@ -228,7 +238,7 @@ class ERKDA(KernelProjector):
         between = between_directions((features - middle) @ whitening, owner)
         directions = whitening @ between[:, : self.n_components]
         self.offset_ = middle @ directions
-        return directions
+        return (basis / np.sqrt(energies)) @ directions
 
-    def _embed(self, X: np.ndarray, xp: Any) -> Array:
-        return super()._embed(X, xp) - self.offset_
+    def _finish(self, outputs: Array, xp: Any) -> Array:
+        return outputs - self.offset_

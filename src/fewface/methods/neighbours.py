@@ -40,8 +40,8 @@ class Matcher(Identifier):
     device = "cpu"
 
     @abstractmethod
-    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> None:
-        """Learn the space in which photos are compared."""
+    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> Array:
+        """Learn the space in which photos are compared, and return `X` placed in it."""
 
     @abstractmethod
     def _embed(self, X: np.ndarray, xp: Any) -> Array:
@@ -55,20 +55,19 @@ class Matcher(Identifier):
         check_is_fitted(self)
         photos, names = validate_data(self, X, y, reset=False)
         classes, owner = np.unique(names, return_inverse=True)
-        self._keep(photos, owner)
+        batches = (photos[rows] for rows in gen_batches(len(photos), PROBES_PER_BATCH))
+        self._keep(self._embed_all(batches), owner)
         self.classes_ = classes
         return self
 
     def _fit(self, X: np.ndarray, owner: np.ndarray) -> None:
         if self.metric not in METRICS:
             raise InputError(f"Unknown metric {self.metric!r}: choose {' or '.join(METRICS)}.")
-        self._learn(X, owner, namespace(self.device))
-        self._keep(X, owner)
+        self._keep(to_numpy(self._learn(X, owner, namespace(self.device))), owner)
 
-    def _keep(self, X: np.ndarray, owner: np.ndarray) -> None:
+    def _keep(self, embedded: np.ndarray, owner: np.ndarray) -> None:
         order = np.argsort(owner, kind="stable")
-        batches = (X[order[rows]] for rows in gen_batches(len(X), PROBES_PER_BATCH))
-        self.gallery_ = self._embed_all(batches)
+        self.gallery_ = embedded[order]
         self.first_photo_ = np.flatnonzero(np.diff(owner[order], prepend=-1))
 
     def _embed_all(self, batches: Iterable[np.ndarray]) -> np.ndarray:
@@ -96,24 +95,19 @@ class NearestNeighbour(Matcher):
     def __init__(self, metric: str = "euclidean") -> None:
         self.metric = metric
 
-    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> None:
+    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> Array:
         require_memory(16 * X.size, f"Nearest neighbour on {len(X):,} photos")
         self.scale_ = max(float(X.max()), -float(X.min())) or 1.0
+        return self._embed(X, xp)
 
     def _embed(self, X: np.ndarray, xp: Any) -> Array:
         return np.divide(X, self.scale_, dtype=np.float64)
 
 
 class Projector(TransformerMixin, Matcher):
-    """A matcher, and a transformer, that starts from the training photos' principal components.
+    """A matcher that is also a transformer, and starts from the training photos' mean, `mean_`."""
 
-    A method supplies `_directions`. Its answers are the same on the photos' coordinates in any
-    orthonormal basis of the training photos' span, so that methods can share one factorisation.
-    """
-
-    @abstractmethod
-    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
-        """The columns, (rank, n_outputs), on which to project `Principal.coordinates`."""
+    mean_: np.ndarray
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Place each row of `X` in the space in which photos are compared."""
@@ -127,20 +121,42 @@ class Projector(TransformerMixin, Matcher):
             batches = (probes[rows, :k] for rows in gen_batches(len(probes), PROBES_PER_BATCH))
             yield np.concatenate([self._match(one, self.gallery_[:, :k], np) for one in batches])
 
-    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> None:
+    def _centred(self, X: np.ndarray, xp: Any) -> Array:
+        centred = xp.astype(xp.asarray(X), xp.float64)
+        centred -= xp.asarray(self.mean_)
+        return centred
+
+    def _finish(self, outputs: Array, xp: Any) -> Array:
+        """A last step, applied to training photos and probes alike."""
+        return outputs
+
+
+class LinearProjector(Projector):
+    """A method supplies `_directions` among the principal components; `axes_` is the result.
+
+    Its answers are the same on the photos' coordinates in any orthonormal basis of the training
+    photos' span, so that methods can share one factorisation.
+    """
+
+    @abstractmethod
+    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
+        """The columns, (rank, n_outputs), on which to project `Principal.coordinates`."""
+
+    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> Array:
         n_people = len(self.classes_)
         require_memory(
             8 * n_people * (3 * len(X) + 2 * X.shape[1]),
             f"{type(self).__name__} on {n_people:,} people",
         )
-        mean, axes = self._linear_map(X, owner, xp)
+        mean, axes, outputs = self._linear_map(X, owner, xp)
         self.mean_, self.axes_ = to_numpy(mean), to_numpy(axes)
+        return self._finish(outputs, xp)
 
-    def _linear_map(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> tuple[Array, Array]:
+    def _linear_map(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> tuple[Array, Array, Array]:
+        """The mean, the axes, and ``(X - mean) @ axes``."""
         principal = Principal(X, xp)
-        return principal.mean, principal.axes(self._directions(principal.coordinates, owner, xp))
+        directions = self._directions(principal.coordinates, owner, xp)
+        return principal.mean, principal.axes(directions), principal.coordinates @ directions
 
     def _embed(self, X: np.ndarray, xp: Any) -> Array:
-        centred = xp.astype(xp.asarray(X), xp.float64)
-        centred -= xp.asarray(self.mean_)
-        return centred @ xp.asarray(self.axes_)
+        return self._finish(self._centred(X, xp) @ xp.asarray(self.axes_), xp)

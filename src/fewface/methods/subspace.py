@@ -15,11 +15,11 @@ from fewface.features.principal import (
     whitener,
 )
 from fewface.methods.divergence import geometric_mean_basis
-from fewface.methods.neighbours import Projector
+from fewface.methods.neighbours import LinearProjector
 from fewface.solvers.memory import require_memory
 
 
-class Subspace(Projector):
+class Subspace(LinearProjector):
     """A method supplies `_ranked`; `n_components` keeps its first columns, or with None all."""
 
     n_components: int | None
