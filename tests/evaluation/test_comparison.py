@@ -18,7 +18,7 @@ from sklearn.tree import ExtraTreeClassifier
 
 from fewface import UOOTF, NearestNeighbour
 from fewface.cli.app import main
-from fewface.errors import InputError, UnavailableError
+from fewface.errors import InputError
 from fewface.evaluation import Dataset, compare, random_shots, unseen_people
 from fewface.evaluation.papers import yan
 from fewface.evaluation.scoring import identity_scores
@@ -177,8 +177,14 @@ def test_an_unusable_method_is_named(dataset, methods, message):
         compare(dataset, methods, n_splits=1)
 
 
+@pytest.mark.parametrize(("method", "features"), [("fewface", "pixels"), ("uootf", "gabor")])
+def test_vectors_are_not_taken_for_pictures(dataset, method, features):
+    with pytest.raises(InputError, match="vectors of 480 values"):
+        compare(Dataset(dataset.pixels[:, None], dataset.names), method, features=features)
+
+
 def test_an_unknown_device_is_an_error_even_where_unused(dataset):
-    with pytest.raises((InputError, UnavailableError), match="tpu"):
+    with pytest.raises(InputError, match="tpu"):
         compare(dataset, ["eigenface"], device="tpu")
 
 
@@ -222,7 +228,7 @@ def test_evaluate_takes_a_class_from_the_working_folder(run, folder, monkeypatch
     monkeypatch.setattr(sys, "path", sys.path.copy())
     (folder / "my_faces.py").write_text("from sklearn.svm import SVC as Mine\n")
     code, out, _ = run("evaluate", ".", "--method", "my_faces:Mine", "--splits", 1)
-    assert (code, len(re.findall(r"my_faces:Mine +pixels +\d +[\d.]+% ±", out))) == (0, 3)
+    assert (code, len(re.findall(r"my_faces:Mine +pixels +\d +8 +[\d.]+% ±", out))) == (0, 3)
 
 
 def test_evaluate_writes_no_report_over_other_data(run, folder):

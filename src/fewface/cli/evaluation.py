@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,7 +11,12 @@ from fewface.cli.console import notices, print_json, results, track
 from fewface.features.registry import CLASS_NAMES as FEATURE_NAMES
 from fewface.methods.registry import CLASS_NAMES, DEFAULT_METHOD
 
-Seed = Annotated[int, typer.Option(min=0, help="Seed of the random splits.")]
+if TYPE_CHECKING:
+    from fewface.evaluation.reports import page
+
+COLUMN_WIDTH = 22
+
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Seed of the random splits.")]
 Device = Annotated[str, typer.Option(help="cpu, or cuda for the features and methods that can.")]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run the splits on this Dask cluster.")
@@ -52,7 +57,9 @@ def evaluate(
             help="Photos enrolled a person; repeatable.",
         ),
     ] = None,
-    splits: Annotated[int, typer.Option(min=1, help="Random splits to average over.")] = 20,
+    splits: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Random splits to average over.")
+    ] = 20,
     seed: Seed = 0,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML report with charts.")
@@ -73,8 +80,10 @@ def evaluate(
         check_destination(report)
     if any(":" in name for name in method or ()):
         sys.path.append(str(Path.cwd()))  # Where a user's own module is likely to be.
+    dataset = load_dataset(data, track=track)
+    _tell([dataset.summary, *dataset.notes])
     comparison = compare(
-        load_dataset(data, track=track),
+        dataset,
         method or [DEFAULT_METHOD],
         features=features or ["pixels"],
         shots=shots or None,
@@ -86,7 +95,7 @@ def evaluate(
         scheduler=scheduler,
         track=track,
     )
-    _tell([comparison.dataset.summary, *comparison.notes])
+    _tell(comparison.notes[len(dataset.notes) :])
     if as_json:
         print_json(comparison.summary())
     else:
@@ -95,13 +104,15 @@ def evaluate(
                 result.method,
                 result.features,
                 str(result.shots),
+                str(result.people),
                 "{accuracy:.1%} ± {accuracy_sd:.1%}".format(**result.summary()),
                 f"{1000 * result.fit_seconds:,.0f}",
                 f"{1000 * result.seconds_a_probe:,.3f}",
             ]
             for result in comparison.results
         )
-        _print_table(["Method", "Features", "Shots", "Accuracy", "Fit ms", "Probe ms"], rows, 2)
+        headings = ["Method", "Features", "Shots", "People", "Accuracy", "Fit ms", "Probe ms"]
+        _print_table(headings, rows, 2)
     if report:
         comparison.write_report(report)
         notices.print(f"Wrote {report}")
@@ -121,7 +132,9 @@ def reproduce(
     ] = Path("fewface-results"),
     splits: Annotated[
         int | None,
-        typer.Option(min=1, show_default="the paper's", help="Random splits of each experiment."),
+        typer.Option(
+            min=1, metavar="N", show_default="the paper's", help="Random splits of each experiment."
+        ),
     ] = None,
     seed: Seed = 0,
     device: Device = "cpu",
@@ -145,11 +158,7 @@ def reproduce(
     for section in done.page.sections:
         if section.table:
             results.print(f"\n{section.title}" + (f" ({section.flag})" if section.flag else ""))
-            rows = (
-                [f"{cell.text} {cell.detail}\n{cell.aside}".strip() for cell in row]
-                for row in section.table.rows
-            )
-            _print_table(section.table.headings, rows, 1)
+            _print_in_parts(section.table)
     notices.print(f"Wrote {done.csv_path} and {done.report_path}")
 
 
@@ -158,11 +167,23 @@ def _tell(notes: Sequence[str]) -> None:
         notices.print(note)
 
 
+def _print_in_parts(table: "page.Table") -> None:
+    """Print as many columns at a time as the terminal has room for."""
+    lines = [table.headings] + [
+        [f"{cell.text} {cell.detail}".strip() + f"\n{cell.aside}".rstrip() for cell in row]
+        for row in table.rows
+    ]
+    step = max(1, results.width // COLUMN_WIDTH - 1)
+    for first in range(1, len(table.headings), step):
+        headings, *rows = ([line[0], *line[first : first + step]] for line in lines)
+        _print_table(headings, rows, 1)
+
+
 def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], n_labels: int) -> None:
     from rich import box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for i, heading in enumerate(headings):
         table.add_column(heading, justify="left" if i < n_labels else "right", overflow="fold")
     for row in rows:

@@ -66,7 +66,9 @@ class Dataset:
     def summary(self) -> str:
         height, width = self.image_shape
         size = f"{width}x{height} pixels" if height > 1 else f"{width} values"
-        return f"{len(self):,} photos of {len(set(self.names)):,} people, {size} ({self.layout})"
+        n_people = len(set(self.names))
+        people = "one person" if n_people == 1 else f"{n_people:,} people"
+        return f"{len(self):,} photos of {people}, {size} ({self.layout})"
 
     def source(self, row: int) -> str:
         return str(self.columns["source"][row]) if "source" in self.columns else f"Photo {row + 1}"

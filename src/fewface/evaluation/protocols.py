@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 from fewface.errors import InputError
 
+MAX_SPLITS = 10_000
+
 # AR's photo numbers; 1 to 13 are the first sitting.
 AR_CLEAN_FIRST = (1, 2, 3, 4, 5, 6, 7)
 AR_CLEAN_SECOND = (14, 15, 16, 17, 18, 19, 20)
@@ -161,8 +163,8 @@ def ar_occlusion(
 
 
 def _generators(n_splits: int, seed: int, stream: int = 0) -> list[np.random.Generator]:
-    if n_splits < 1 or seed < 0:
-        raise InputError("Ask for at least one split, and a seed of 0 or more.")
+    if not 1 <= n_splits <= MAX_SPLITS or seed < 0:
+        raise InputError(f"Ask for 1 to {MAX_SPLITS:,} splits, and a seed of 0 or more.")
     return [np.random.default_rng([seed, number, stream]) for number in range(n_splits)]
 
 

@@ -60,16 +60,18 @@ def make_roster(
     shape = dataset.image_shape
     roster = Roster()
     pairs: dict[tuple[str, str], Contender] = {}
-    for name in dict.fromkeys(name.lower() for name in features):
+    for name in dict.fromkeys(name.lower() for name in _several(features)):
         roster.transformers[name] = make_features(
             name, image_shape=shape, device=device, weights=weights
         )
+        if "image_shape" in roster.transformers[name].get_params():
+            _require_pictures(dataset, name, "other features")
         for label, method in chosen.items():
             source = shown = name
             context: dict[str, Any] = {"device": device}
             context["image_shape"] = shape if name in PICTURES else None
             if method is method_class(DEFAULT_METHOD):
-                _require_pictures(dataset)
+                _require_pictures(dataset, label, "another method, such as uootf")
                 if name not in PICTURES:
                     source, context["image_shape"] = PIXELS, shape
                     roster.transformers.setdefault(PIXELS, make_features(PIXELS))
@@ -90,12 +92,17 @@ def make_roster(
     return roster
 
 
+def _several(items: Iterable[Any]) -> Iterable[Any]:
+    """A lone name or pipeline would otherwise be taken apart."""
+    return [items] if isinstance(items, str) or hasattr(items, "fit") else items
+
+
 def _by_label(methods: Methods) -> dict[str, Any]:
     """Each method as a class or an estimator."""
     if isinstance(methods, Mapping):
         return {label: _resolve(method) for label, method in methods.items()}
     chosen: dict[str, Any] = {}
-    for given in [methods] if isinstance(methods, str) else methods:
+    for given in _several(methods):
         method = _resolve(given)
         if isinstance(given, str):
             label = given if ":" in given else given.lower()
@@ -142,10 +149,9 @@ def _build(method: Any, context: dict[str, Any], seed: int) -> Any:
     return estimator
 
 
-def _require_pictures(dataset: Dataset) -> None:
+def _require_pictures(dataset: Dataset, user: str, alternative: str) -> None:
     height, width = dataset.image_shape
     if height == 1:
         raise InputError(
-            f"{DEFAULT_METHOD} needs pictures, and these are vectors of {width} values. "
-            "Choose another method, such as uootf or lrsesc."
+            f"{user} needs pictures, and these are vectors of {width} values: choose {alternative}."
         )

@@ -11,13 +11,17 @@ from fewface.evaluation.loaders.photos import read_photos
 from fewface.progress import Track, silent
 
 EXPECTED = folders.EXPECTED | {arrays.LAYOUT: arrays.EXPECTED, lists.LAYOUT: lists.EXPECTED}
+EXPECTED_OF_ANY = (
+    f"{EXPECTED[folders.FOLDER_A_PERSON]}; a copy of {', '.join(folders.NAMINGS)}; "
+    f"{arrays.EXPECTED}; or {lists.EXPECTED}"
+)
 
 
 def load_dataset(
     path: str | PathLike[str],
     selection: Selection = EVERYONE,
     *,
-    layouts: Collection[str] = tuple(EXPECTED),
+    layouts: Collection[str] = (),
     track: Track = silent,
 ) -> Dataset:
     """Recognise the layout at `path` and read its photos as grey crops of one size.
@@ -29,15 +33,15 @@ def load_dataset(
     selection : Selection
         Only the photos that it chooses are decoded.
     layouts : collection of str
-        The layouts to accept, from the keys of `EXPECTED`.
+        Accept only these keys of `EXPECTED`.
     """
     path = Path(path)
     if not path.exists():
         raise InputError(f"No such file or folder: {path}")
 
     def check(layout: str | None, found: str) -> None:
-        if layout not in layouts:
-            expected = "; or ".join(EXPECTED[name] for name in layouts)
+        if layout not in (layouts or EXPECTED):
+            expected = "; or ".join(EXPECTED[name] for name in layouts) or EXPECTED_OF_ANY
             raise InputError(f"{path}: expected {expected}. Found {found}.")
 
     if path.is_dir():

@@ -81,7 +81,7 @@ def _by_folder(paths: list[Path], layout: str, found: str, root: Path) -> Listin
     if in_top > len(inside) / 2:
         top = top.parent  # There is one person.
     routes = {path: path.relative_to(top).parts for path in inside if path.parent != top}
-    if all(len(route) > 2 for route in routes.values()):
+    if sum(len(route) > 2 for route in routes.values()) > len(routes) / 2:
         # As in train/Ada/1.jpg and Ada/2019/1.jpg.
         return Listing(None, [], found=f"{found}, where either of two folders could be the person")
     notes = [
