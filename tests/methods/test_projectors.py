@@ -131,3 +131,9 @@ def test_filters_see_through_harsh_light(shared_data, method):
         for model in (method(), Eigenface())
     )
     assert filters > max(0.85, eigenfaces + 0.2)
+
+
+@pytest.mark.parametrize("method", [OTF, Fisherface])
+def test_two_people_are_told_apart_despite_a_photo_on_the_wrong_side(method):
+    line = np.array([[-3], [-2], [-2.5], [1], [-1], [2], [2.5], [3]])
+    assert method().fit(line, list("aaaabbbb")).predict([[-2], [2]]).tolist() == ["a", "b"]

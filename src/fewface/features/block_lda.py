@@ -34,7 +34,7 @@ class BlockLDA(TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, image_shape: Shape | None = None, *, n_components: int = 140, ridge: float = 1.0
+        self, image_shape: Shape | None = None, *, n_components: int = 140, ridge: float = 0.01
     ) -> None:
         self.image_shape = image_shape
         self.n_components = n_components

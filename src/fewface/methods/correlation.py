@@ -177,14 +177,15 @@ class MVSDF(OTF):
 class CFA2D(OTF):
     """Kumar, Savvides and Xie's analysis: `OTF` on the images' own 2-D spectra, with no PCA.
 
-    `image_shape` is (height, width), or None for a square.
+    `image_shape` is (height, width), or None for a square. A face's spectrum is so uneven that a
+    larger `ws` leaves the filters little but fine detail.
     """
 
     def __init__(
         self,
         image_shape: Shape | None = None,
         *,
-        ws: float = 0.4,
+        ws: float = 0.003,
         ridge: float = 4e-4,
         device: str = "cpu",
     ) -> None:

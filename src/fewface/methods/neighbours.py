@@ -18,6 +18,7 @@ from fewface.solvers.devices import Array, namespace, to_numpy
 from fewface.solvers.memory import require_memory
 
 METRICS = ("cosine", "euclidean")
+TIE_BREAK = 1e-9
 
 
 def unit_rows(rows: Array, xp: Any) -> Array:
@@ -80,6 +81,13 @@ class Matcher(Identifier):
 
     def _match(self, probes: Array, photos: Array, xp: Any) -> np.ndarray:
         alike = to_numpy(similarities(probes, photos, self.metric, xp))
+        if len(self.first_photo_) == 2:
+            # A space learnt on two people can be a line, where every cosine is 1 or -1.
+            # Ties then go to the person with the greater share of their photos on that side.
+            people = np.split(alike, self.first_photo_[1:], axis=1)
+            return np.column_stack(
+                [(1 - TIE_BREAK) * one.max(axis=1) + TIE_BREAK * one.mean(axis=1) for one in people]
+            )
         return np.maximum.reduceat(alike, self.first_photo_, axis=1)
 
 
