@@ -1,42 +1,75 @@
 """From a photo to its faces."""
 
-import threading
-
 import cv2
+import numpy as np
 
-from fewface.errors import PhotoError
+from fewface.errors import InputError, PhotoError
 from fewface.features.weights import Weights
 from fewface.images.decoding import Source, read_photo
-from fewface.images.face import Face
+from fewface.images.face import Box, Face
+from fewface.images.locating import locate, locate_in_crop, locate_turned
 from fewface.images.pose import Pose
 
-_local = threading.local()
+SMALLEST_FACE = 20
+"""Pixels; the least `min_face` that can be asked for."""
+
+# The smallest face sought by default: this share of the photo's shorter side, within bounds.
+USUAL_SHARE = 1 / 36
+USUAL_BOUNDS = (40, 80)
 
 
 def find_faces(
     source: Source, *, min_face: int | None = None, weights: Weights | None = None
 ) -> list[Face]:
-    """Every face of a photo, largest first."""
-    photo = read_photo(source)
-    if not hasattr(_local, "cascade"):
-        _local.cascade = cv2.CascadeClassifier(
-            cv2.data.haarcascades + "haarcascade_frontalface_alt2.xml"
+    """Every face of a photo, largest first.
+
+    Parameters
+    ----------
+    source : path, bytes, PIL image or RGB array
+    min_face : int, optional
+        The width in pixels of the smallest face to look for; halving it makes four times the
+        work. By default it grows with the photo, from 40 to 80.
+    weights : Weights, optional
+        With these, dlib's detector looks again at a photo where no face was found.
+
+    Raises
+    ------
+    PhotoError
+        If the photo cannot be read or shows no face.
+    """
+    if min_face is not None and not min_face >= SMALLEST_FACE:
+        raise InputError(
+            f"The smallest face must be {SMALLEST_FACE} pixels or more, not {min_face}."
         )
-    shrink = (min_face or min(80, max(40, min(photo.shape[:2]) // 6))) / 20
+    photo = read_photo(source)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
-    grey = cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-    faces = []
-    for hit in _local.cascade.detectMultiScale(grey, 1.15, 2):
-        x, y, w, h = (round(v * shrink) for v in hit.tolist())
-        faces.append(Face.at(photo, Pose(complex(x + w / 2, y + h / 2), 0.88 * w), (x, y, w, h)))
-    if not faces:
-        raise PhotoError("No face found. If the photo is already cropped to a face, use --cropped.")
-    return sorted(faces, key=lambda face: -face.box[2])
+    smallest = min_face or _usual_min_face(min(grey.shape))
+    poses = locate(grey, smallest) or locate_turned(grey, smallest)
+    if not poses:
+        raise PhotoError(
+            f"No face of {smallest} pixels or more was found. If the photo is already cropped "
+            "to a face, use --cropped; for smaller faces, lower --min-face."
+        )
+    poses.sort(key=lambda pose: -pose.width)
+    return [Face.at(photo, pose, _box(pose, grey.shape)) for pose in poses]
 
 
 def ready_face(source: Source) -> Face:
     """The face of a photo that is already cropped to it."""
     photo = read_photo(source)
-    height, width = photo.shape[:2]
-    pose = Pose(complex(width - 1, height - 1) / 2, (width * height) ** 0.5 / 1.33)
-    return Face.at(photo, pose, (0, 0, width, height))
+    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
+    return Face.at(photo, locate_in_crop(grey), (0, 0, grey.shape[1], grey.shape[0]))
+
+
+def _usual_min_face(side: int) -> int:
+    usual = np.clip(side * USUAL_SHARE, *USUAL_BOUNDS)
+    return int(max(SMALLEST_FACE, min(usual, side / 2)))
+
+
+def _box(pose: Pose, shape: tuple[int, ...]) -> Box:
+    """From brow to chin and cheek to cheek, as far as that is inside the photo."""
+    middle = pose.centre + 0.08j * pose.axis + (0.5 + 0.5j)
+    reach = pose.width * np.array([-0.53, 0.53])
+    left, right = np.clip(np.rint(middle.real + reach), 0, shape[1]).astype(int).tolist()
+    top, bottom = np.clip(np.rint(middle.imag + reach), 0, shape[0]).astype(int).tolist()
+    return left, top, right - left, bottom - top

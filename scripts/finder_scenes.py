@@ -1,0 +1,166 @@
+"""Scenes to learn from: LFW photos with model-labelled points, disguised, and faceless clutter."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from fewface.features.weights import ALIGNER, Weights, import_dlib
+from fewface.images import read_grey
+from fewface.images.pose import Frame, Pose, cut, mirrored
+
+SIDE = 250
+LFW_POSE = Pose(124.5 + 125j, 100)
+LABELLING = Frame(160, 160, 100)
+# People with more photos than this are the ones that figures are reported on.
+MOST_PHOTOS = 10
+# Every tenth person is kept back, to choose thresholds and framing on.
+KEPT_BACK = 10
+
+
+class Scene(NamedTuple):
+    """A grey picture, and the five points of its central face; None if no face in it is upright."""
+
+    grey: np.ndarray
+    points: np.ndarray | None
+
+
+def development_people(lfw: Path, sample: Path) -> list[list[Path]]:
+    """The photos of each LFW person on whom no figure is reported."""
+    reported = {photo.stem.rpartition("_")[0] for photo in sample.rglob("*.jpg")}
+    folders = [folder for folder in sorted(lfw.iterdir()) if folder.name not in reported]
+    people = [sorted(folder.glob("*.jpg")) for folder in folders]
+    return [photos for photos in people if 0 < len(photos) <= MOST_PHOTOS]
+
+
+def labelled(photos: list[Path], weights: Weights) -> list[Scene]:
+    """Label by dlib's five-point model; drop a photo where its mirror image is labelled unlike."""
+    dlib = import_dlib()
+    model = dlib.shape_predictor(str(weights.folder / ALIGNER))
+    box = dlib.rectangle(26, 30, 133, 137)
+
+    def predict(picture: np.ndarray) -> np.ndarray:
+        parts = model(np.ascontiguousarray(picture), box).parts()
+        return LABELLING.pose.to_face(np.array([complex(part.x, part.y) for part in parts]))
+
+    scenes = []
+    for photo in photos:
+        grey, pose = read_grey(photo), LFW_POSE
+        for _ in range(2):
+            picture = cut(grey, pose, LABELLING)
+            plain, flipped = predict(picture), mirrored(predict(picture[:, ::-1]))
+            points = pose.to_photo((plain + flipped) / 2)
+            pose = Pose.fit(points)
+        if abs(plain - flipped).mean() < 0.035:
+            scenes.append(Scene(grey, points))
+    return scenes
+
+
+def disguised(scene: Scene, rng: np.random.Generator) -> Scene:
+    """The scene with, by chance, things worn or held before the face, a tight crop, poor light."""
+    grey, points = scene.grey.copy(), scene.points
+    pose = Pose.fit(points)
+    kind = rng.random()
+    if kind < 0.14:
+        _paint(grey, _sunglasses(points, pose, rng), rng.uniform(0, 70), rng)
+    elif kind < 0.28:
+        _paint(grey, _scarf(points, pose, rng), 255 * rng.random() ** 2, rng)
+    elif kind < 0.36:
+        radii = complex(*rng.uniform(0.1, 0.3, 2))
+        blot = _oval(complex(*rng.uniform(-0.5, 0.5, 2)), radii, rng.uniform(0.2, 1))
+        _paint(grey, [pose.to_photo(blot)], rng.uniform(0, 255), rng)
+    if rng.random() < 0.25:
+        near = pose.centre - pose.width * complex(rng.uniform(0.36, 0.65), rng.uniform(0.25, 0.8))
+        far = pose.centre + pose.width * complex(rng.uniform(0.36, 0.65), rng.uniform(0.5, 0.8))
+        left, top, right, bottom = np.clip([near.real, near.imag, far.real, far.imag], 0, SIDE)
+        left, top, right, bottom = int(left), int(top), int(right), int(bottom)
+        margins = top, SIDE - bottom, left, SIDE - right
+        grey = cv2.copyMakeBorder(grey[top:bottom, left:right], *margins, cv2.BORDER_REPLICATE)
+    if rng.random() < 0.3:
+        stretch = np.exp(rng.normal(0, 0.1))
+        grey = cv2.resize(grey, None, fx=1, fy=stretch)
+        points = points.real + 1j * ((points.imag + 0.5) * stretch - 0.5)
+    return Scene(_relit(grey, points[4], rng), points)
+
+
+def faceless(scenes: list[Scene], rng: np.random.Generator) -> Scene:
+    """A photo on its side or head, or a heap of scraps of such photos, shapes and writing."""
+
+    def overturned() -> np.ndarray:
+        return np.rot90(scenes[rng.integers(len(scenes))].grey, rng.choice([1, 2, 2, 3])).copy()
+
+    if rng.random() < 0.6:
+        return Scene(_relit(overturned(), LFW_POSE.centre, rng), None)
+    # LFW is enlarged and soft; halving it gives detail as fine as a camera's.
+    grey = cv2.pyrDown(np.block([[overturned() for _ in range(2)] for _ in range(2)]))
+    if rng.random() < 0.5:
+        grey = cv2.addWeighted(grey, rng.uniform(0, 0.6), _noise(grey.shape, rng), 0.7, 0)
+    largest = rng.uniform(8, 50)
+    for _ in range(int(rng.uniform(0, 2500) / largest)):
+        centre, radii = rng.integers(SIDE, size=2), rng.uniform(1, largest, 2) * rng.random()
+        shade, line = rng.uniform(0, 255), int(rng.choice([-1, -1, -1, 1, 3]))
+        cv2.ellipse(grey, (centre.tolist(), (2 * radii).tolist(), rng.uniform(0, 180)), shade, line)
+    for _ in range(rng.poisson(2)):
+        text = "".join(map(chr, rng.integers(40, 123, 12)))
+        corner = int(rng.integers(-50, 150)), int(rng.integers(SIDE))
+        cv2.putText(grey, text, corner, 0, rng.uniform(0.4, 2), rng.uniform(0, 255), 2)
+    return Scene(_relit(grey, LFW_POSE.centre, rng), None)
+
+
+def _oval(centre: complex, radii: complex, roundness: float) -> np.ndarray:
+    circle = np.exp(2j * np.pi * np.arange(24) / 24)
+    x, y = (np.sign(part) * abs(part) ** roundness for part in (circle.real, circle.imag))
+    return centre + radii.real * x + 1j * radii.imag * y
+
+
+def _sunglasses(points: np.ndarray, pose: Pose, rng: np.random.Generator) -> list[np.ndarray]:
+    eyes = pose.to_face(points[:4].reshape(2, 2).mean(axis=1)) + 1j * rng.normal(0.02, 0.02)
+    radii = complex(rng.uniform(0.15, 0.2), rng.uniform(0.1, 0.17))
+    roundness, outward = rng.uniform(0.5, 1), rng.uniform(0, 0.03)
+    lenses = [_oval(eye + outward * np.sign(eye.real), radii, roundness) for eye in eyes]
+    frame = _oval(eyes.mean() - 0.05j, complex(0.45, rng.uniform(0.01, 0.03)), 0.2)
+    return [pose.to_photo(outline) for outline in (*lenses, frame)]
+
+
+def _scarf(points: np.ndarray, pose: Pose, rng: np.random.Generator) -> list[np.ndarray]:
+    top = pose.to_face(points[4]) + 1j * rng.uniform(-0.17, 0.1)
+    radii = complex(rng.uniform(0.45, 0.9), rng.uniform(0.3, 0.6))
+    outline = _oval(top + 1j * radii.imag, radii, rng.uniform(0.3, 1))
+    return [pose.to_photo(top + (outline - top) * np.exp(1j * rng.normal(0, 0.1)))]
+
+
+def _paint(
+    grey: np.ndarray, outlines: list[np.ndarray], shade: float, rng: np.random.Generator
+) -> None:
+    mask = np.zeros_like(grey)
+    for outline in outlines:
+        cv2.fillPoly(mask, [np.column_stack([outline.real, outline.imag]).astype(np.int32)], 1)
+    grain = 0.5 * rng.random() ** 2
+    cloth = cv2.addWeighted(_noise(grey.shape, rng), grain, grey, 0, shade - 128 * grain)
+    cv2.copyTo(cloth, mask, grey)
+
+
+def _noise(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    coarse, fine = (
+        cv2.resize(rng.integers(256, size=size, dtype=np.uint8), shape[::-1], interpolation=2)
+        for size in (rng.integers(4, 24, 2), rng.integers(24, 100, 2))
+    )
+    return cv2.addWeighted(coarse, 0.6, fine, 0.4, 0)
+
+
+def _relit(grey: np.ndarray, nose: complex, rng: np.random.Generator) -> np.ndarray:
+    levels = np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.35))
+    gain = rng.uniform(0.15, 1.5) if rng.random() < 0.4 else 1
+    grey = cv2.LUT(grey, np.clip(255 * gain * levels, 0, 255).astype(np.uint8))
+    height, width = grey.shape
+    if rng.random() < 0.2:
+        across = (np.arange(width) - nose.real - rng.normal(0, 10)) * rng.choice([-1, 1])
+        shadow = 1 - rng.uniform(0.4, 0.97) * (1 + np.tanh(across / rng.uniform(4, 40))) / 2
+        grey = (grey * shadow.astype(np.float32)).astype(np.uint8)
+    if rng.random() < 0.15:
+        shrink = rng.uniform(0.22, 0.5)
+        small = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        grain = rng.normal(0, rng.uniform(0, 5), small.shape)
+        grey = cv2.resize(np.clip(small + grain, 0, 255).astype(np.uint8), (width, height))
+    return grey

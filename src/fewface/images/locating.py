@@ -1,0 +1,127 @@
+"""The poses of the faces in a grey photo: scan it coarsely, check each hit, align what is left."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from fewface.images.pose import Frame, Pose, cut, mirrored
+from fewface.images.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
+
+# Each scan covers faces this much narrower or wider than its own width.
+REACH = 2**0.25
+# Scan positions each way at a time, which bounds memory and stays in the cache.
+TILE = 96
+BATCH = 64
+TURNED_SHARE = 1 / 10
+# Where a face may be in a crop and how wide, over the crop's mean side.
+CROP_GUESSES = ((0, 0.8), (0, 0.6), (0, 0.45), (-0.08j, 1.1), (0.08j, 0.8), (-0.12j, 0.8))
+
+SCAN_THRESHOLD = 0.0
+CHECK_THRESHOLD = -1.0
+FACE_THRESHOLD = 2.0
+
+
+class Hit(NamedTuple):
+    score: float
+    pose: Pose
+
+
+def locate(grey: np.ndarray, min_face: float, turn: complex = 1) -> list[Pose]:
+    """Faces about `min_face` pixels wide or more, within some 45 degrees of `turn` (1: upright)."""
+    hits = review(CHECK, grey, scan(grey, min_face, turn))
+    hits = distinct([hit for hit in hits if hit.score > CHECK_THRESHOLD])
+    return [hit.pose for hit in distinct(align(grey, hits)) if hit.score > FACE_THRESHOLD]
+
+
+def locate_turned(grey: np.ndarray, min_face: float) -> list[Pose]:
+    """The larger faces of a photo that lies on its side or head, as scans often do."""
+    smallest = max(min_face, min(grey.shape) * TURNED_SHARE)
+    return max((locate(grey, smallest, turn) for turn in (1j, -1j, -1)), key=len)
+
+
+def locate_in_crop(grey: np.ndarray) -> Pose:
+    """The pose of the face that fills a crop, however little of it shows."""
+    height, width = grey.shape
+    middle, size = complex(width - 1, height - 1) / 2, (width * height) ** 0.5
+    guesses = [Hit(0, Pose(middle + size * shift, size * share)) for shift, share in CROP_GUESSES]
+    [hit] = align(grey, [max(review(CHECK, grey, review(CHECK, grey, guesses)), key=_score)])
+    return hit.pose
+
+
+def _score(hit: Hit) -> float:
+    return hit.score
+
+
+def align(grey: np.ndarray, hits: Sequence[Hit]) -> list[Hit]:
+    """Settle roughly right poses, and score each by both later stages."""
+    checked = review(CHECK, grey, hits, mirror=True)
+    aligned = review(ALIGN, grey, review(ALIGN, grey, checked), mirror=True)
+    return [Hit((a.score + c.score) / 2, a.pose) for a, c in zip(aligned, checked, strict=True)]
+
+
+def scan(
+    grey: np.ndarray, min_face: float, turn: complex = 1, threshold: float = SCAN_THRESHOLD
+) -> list[Hit]:
+    """Whatever looks at all like a face."""
+    hits: list[Hit] = []
+    width = min_face * REACH
+    while width < min(grey.shape) * REACH**2:
+        for pose, frame in _tiles(grey.shape, width * turn):
+            [scores], [shifts] = SCAN.look(cut(grey, pose, frame)[None])
+            rows, columns = np.nonzero(scores > threshold)
+            offsets = (columns + 1j * rows) * (SCAN_STRIDE / frame.scale)
+            points = pose.to_photo(offsets[:, None] + SCAN.points(shifts[rows, columns]))
+            hits += map(Hit, scores[rows, columns].tolist(), map(Pose.fit, points))
+        width *= REACH**2
+    return distinct(hits, apart=0.25, unlike=1.4)
+
+
+def _tiles(shape: tuple[int, ...], axis: complex) -> Iterator[tuple[Pose, Frame]]:
+    """Views that cover a photo, each with the pose of its first scan position."""
+    stride = axis * SCAN_STRIDE / SCAN.frame.scale
+    extent = complex(shape[1], shape[0]) / stride
+    # Stop short of the edges, where less than a face would be left.
+    n_columns, n_rows = (max(1, round(abs(side)) - 1) for side in (extent.real, extent.imag))
+    first = (complex(shape[1] - 1, shape[0] - 1) - stride * complex(n_columns - 1, n_rows - 1)) / 2
+    for row, column in product(range(0, n_rows, TILE), range(0, n_columns, TILE)):
+        across = (min(TILE, n_columns - column) - 1) * SCAN_STRIDE
+        down = (min(TILE, n_rows - row) - 1) * SCAN_STRIDE
+        width, height, scale, _ = SCAN.frame
+        frame = Frame(width + across, height + down, scale, complex(across, down) / (2 * scale))
+        yield Pose(first + stride * complex(column, row), axis), frame
+
+
+def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = False) -> list[Hit]:
+    """Rescore and move each hit; with `mirror`, as the mean of two looks."""
+    reviewed = []
+    for start in range(0, len(hits), BATCH):
+        poses = [hit.pose for hit in hits[start : start + BATCH]]
+        pictures = np.stack([cut(grey, pose, stage.frame) for pose in poses])
+        if mirror:
+            pictures = np.concatenate([pictures, pictures[..., ::-1]])
+        scores, shifts = (output[:, 0, 0] for output in stage.look(pictures))
+        points = stage.points(shifts)
+        if mirror:
+            n = len(poses)
+            scores, points = (scores[:n] + scores[n:]) / 2, (points[:n] + mirrored(points[n:])) / 2
+        for pose, score, seen in zip(poses, scores.tolist(), points, strict=True):
+            reviewed.append(Hit(score, Pose.fit(pose.to_photo(seen))))
+    return reviewed
+
+
+def distinct(hits: Sequence[Hit], apart: float = 0.5, unlike: float = np.inf) -> list[Hit]:
+    """The best of each cluster: hits closer than `apart` widths and alike in size are one face."""
+    ranked = sorted(hits, key=_score, reverse=True)
+    centres = np.array([hit.pose.centre for hit in ranked])
+    widths = np.array([hit.pose.width for hit in ranked])
+    left = np.arange(len(ranked))
+    kept = []
+    while len(left):
+        best, left = left[0], left[1:]
+        kept.append(ranked[best])
+        larger = np.maximum(widths[left], widths[best])
+        far = abs(centres[left] - centres[best]) > apart * larger
+        left = left[far | (larger > unlike * np.minimum(widths[left], widths[best]))]
+    return kept

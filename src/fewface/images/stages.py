@@ -1,0 +1,105 @@
+"""Three small convolutional networks, each saying whether it sees a face and where its points are.
+
+`scripts/fit_finder.py` fits their tables.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from fewface.images.pose import MEAN_POINTS, Frame
+
+# Pixels on each side of a picture that serve only to even out its contrast.
+MARGIN = 4
+N_OUTPUTS = 1 + 2 * len(MEAN_POINTS)
+
+Tables = list[np.ndarray]
+"""A matrix for each layer, (size * size * channels in + 1, channels out); the last row is bias."""
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`layers` holds each hidden layer's size, stride and channels; `unit` is in face widths."""
+
+    name: str
+    frame: Frame
+    layers: tuple[tuple[int, int, int], ...]
+    unit: float
+
+    def look(
+        self, pictures: np.ndarray, tables: Tables | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Slide over grey pictures, (n, height, width), no smaller than `frame`.
+
+        Returns
+        -------
+        scores : ndarray of shape (n, rows, columns)
+            Log-odds of a face.
+        shifts : ndarray of shape (n, rows, columns, 10)
+            For `points`.
+        """
+        *hidden, head = tables or shipped_tables(self.name)
+        values = even_contrast(pictures)
+        for (size, stride, _), table in zip(self.layers, hidden, strict=True):
+            values = affine(patches(values, size, stride), table)
+            np.maximum(values, 0, out=values)
+        outputs = affine(values, head)
+        return outputs[..., 0], outputs[..., 1:]
+
+    def points(self, shifts: np.ndarray) -> np.ndarray:
+        """The five points, (..., 5), in face widths from where `frame` expects the face."""
+        return MEAN_POINTS + self.unit * (shifts[..., :5] + 1j * shifts[..., 5:])
+
+
+SCAN = Stage("scan", Frame(32, 32, 15), ((4, 2, 16), (3, 2, 24), (3, 1, 24), (3, 1, 48)), 0.1)
+SCAN_STRIDE = 4
+CHECK = Stage(
+    "check", Frame(48, 48, 28, 0.03j), ((4, 2, 16), (3, 2, 32), (3, 2, 48), (4, 1, 96)), 0.06
+)
+ALIGN = Stage(
+    "align", Frame(56, 56, 40, 0.05j), ((4, 2, 16), (3, 2, 32), (3, 2, 48), (5, 1, 96)), 0.03
+)
+
+
+@cache
+def shipped_tables(name: str) -> Tables:
+    with (files(__package__) / "tables" / f"{name}.npz").open("rb") as file, np.load(file) as saved:
+        return [saved[key].astype(np.float32) for key in saved.files]
+
+
+def even_contrast(pictures: np.ndarray) -> np.ndarray:
+    """Each pixel less its neighbours' mean, over their spread: (n, height - 8, width - 8, 1)."""
+    # One tall image will do: what leaks between pictures stays in the margins.
+    tall = pictures.reshape(-1, pictures.shape[2])
+    window = (2 * MARGIN + 1, 2 * MARGIN + 1)
+    mean = cv2.boxFilter(tall, cv2.CV_32F, window)
+    variance = cv2.sqrBoxFilter(tall, cv2.CV_32F, window) - mean * mean
+    even = (tall - mean) / np.sqrt(variance + 0.2 * mean + 4)
+    return even.reshape(pictures.shape)[:, MARGIN:-MARGIN, MARGIN:-MARGIN, None]
+
+
+def patches(values: np.ndarray, size: int, stride: int) -> np.ndarray:
+    """Every size x size patch of (n, height, width, channels), as (n, rows, columns, values)."""
+    n, height, width, channels = values.shape
+    rows, columns = (height - size) // stride + 1, (width - size) // stride + 1
+    picture, row, column, _ = values.strides
+    # Copying a patch's rows as single items is several times quicker than value by value.
+    lines = as_strided(
+        values,
+        (n, rows, columns, size, size * channels),
+        (picture, row * stride, column * stride, row, values.itemsize),
+    ).view(f"V{size * channels * values.itemsize}")
+    return lines.copy().view(values.dtype).reshape(n, rows, columns, -1)
+
+
+def affine(values: np.ndarray, table: np.ndarray) -> np.ndarray:
+    outputs = values.reshape(-1, values.shape[-1]) @ table[:-1]
+    # Added along whole rows of the picture, as NumPy is slow over a short last axis.
+    outputs.reshape(-1, values.shape[-2] * table.shape[1])[:] += np.tile(
+        table[-1], values.shape[-2]
+    )
+    return outputs.reshape(*values.shape[:-1], -1)
