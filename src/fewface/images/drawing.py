@@ -26,7 +26,7 @@ def draw_names(source: Source, names: Iterable[tuple[Box, str | None]]) -> Image
         labels.append((left, top + height, _printable(name or "unknown"), size, colour))
     # Last, so that no neighbour's box strikes through a name.
     for left, top, text, size, colour in labels:
-        font = ImageFont.truetype(_font_for(text), size)
+        font = ImageFont.truetype(font_for(text), size)
         width, height = round(font.getlength(text)) + size // 2, size * 3 // 2
         left, top = max(0, min(left, canvas.width - width)), min(top, canvas.height - height)
         pen.rectangle((left, top, left + width, top + height), colour)
@@ -39,7 +39,7 @@ def _printable(name: str) -> str:
     return "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in letters)
 
 
-def _font_for(text: str) -> str:
+def font_for(text: str) -> str:
     """Matplotlib's DejaVu Sans, or an installed font that has more of the letters."""
     from matplotlib import get_data_path
 
