@@ -1,7 +1,6 @@
 """The commands that change who is in a gallery."""
 
 from collections import Counter
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer

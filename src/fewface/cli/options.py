@@ -88,8 +88,8 @@ def tell_if_estimated(gallery: "Gallery", false_accept: float | None) -> None:
     setting = gallery.threshold(false_accept)
     if not setting.measured:
         notices.print(
-            f"The false-accept rate of {percent(setting.false_accept)} is an estimate: measuring it "
-            f"takes {1 / setting.false_accept:,.0f} test photos and this gallery has "
+            f"The false-accept rate of {percent(setting.false_accept)} is an estimate: measuring "
+            f"it takes {1 / setting.false_accept:,.0f} test photos and this gallery has "
             f"{setting.strangers_tested:,}. 'fewface strangers' adds more."
         )
 

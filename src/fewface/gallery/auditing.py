@@ -9,7 +9,7 @@ import numpy as np
 from fewface.gallery.calibration import MOST_HELD_OUT
 from fewface.gallery.holdout import held_out, nearest_others, person_folds, photo_folds, rows_by_key
 from fewface.gallery.live import Live, View
-from fewface.gallery.matcher import Samples, batches, correlations
+from fewface.gallery.matcher import Samples, as_samples, batches, correlations
 from fewface.gallery.results import Audit, Finding, Tradeoff
 from fewface.gallery.tables import Entry
 from fewface.gallery.thresholds import is_measured
@@ -87,9 +87,10 @@ def audit(live: Live, track: Track) -> Audit:
     with live.reading(track) as (tables, view):
         roster = view.fit.roster
         entries = [entry for own in roster.shuffled_people() for entry in own]
-        loaded = _Loaded(view, entries, *roster.load(tables, entries))
-        faults = [tables.photo(entry.id).face.quality.faults for entry in entries]
+        faces, embeddings = roster.faces(tables, entries)
         strangers = [(batch, roster.samples(tables, batch)) for batch in batches(roster.strangers)]
+    keys = np.array([entry.person for entry in entries])
+    loaded = _Loaded(view, entries, as_samples(faces, embeddings), keys)
     trials = loaded.trials(track)
     folds = person_folds(rows_by_key(loaded.keys))
     nearest = nearest_others(
@@ -102,7 +103,7 @@ def audit(live: Live, track: Track) -> Audit:
         *_mislabelled(loaded, trials, bar, {frozenset(twin.names) for twin in twins}),
         *_enrolled_strangers(view, strangers, bar),
         *_duplicates(loaded),
-        *_poor(loaded, faults),
+        *_poor(loaded, [face.quality.faults for face in faces]),
     )
     accuracy = None
     if trials and len(view.names) > 1:

@@ -66,13 +66,13 @@ def orl_cast() -> Cast:
     return cast
 
 
-def run_demo(cast: Cast, methods: tuple[str, ...] = METHODS) -> Iterator[Outcome]:
+def run_demo(cast: Cast) -> Iterator[Outcome]:
     truth = [name for name, photos in cast.probes.items() for _ in photos]
     probes = [photo for photos in cast.probes.values() for photo in photos] + cast.strangers
     with TemporaryDirectory() as folder, Gallery(Path(folder, "demo.db"), weights=False) as gallery:
         for name, photos in cast.enrolled.items():
             gallery.enrol(name, photos, cropped=True)
-        for method in methods:
+        for method in METHODS:
             # Once untimed, since a method's first use imports and compiles its code.
             gallery.rebuild(method)
             start = time.perf_counter()

@@ -80,15 +80,20 @@ def _read_matcher(tables: Tables, roster: Roster, device: str) -> Matcher:
     return Matcher(parts, device)
 
 
+def people_behind(tables: Tables, roster: Roster) -> set[int | None]:
+    """Those whose stored templates are out of date. A fit that cannot catch up is discarded."""
+    stamp = tables.get("fit")
+    if stamp and _missing_from(stamp, roster) is None:
+        discard_fit(tables)
+    return {entry.person for entry in unsaved(tables, roster)}
+
+
 def save_fit(tables: Tables, fit: Fit) -> None:
     """Bring the stored fit up to date, if it is far enough behind to slow a fresh process."""
-    missing = _missing_from(tables.get("fit"), fit.roster)
-    if missing is None:
-        discard_fit(tables)
-        missing = fit.roster.enrolled
+    behind = people_behind(tables, fit.roster)
     refits = fit.roster.methods[0] != DEFAULT_METHOD
-    if len(missing) >= (1 if refits else FEWEST_WORTH_STORING):
-        write_fit(tables, fit, {entry.person for entry in missing})
+    if len(unsaved(tables, fit.roster)) >= (1 if refits else FEWEST_WORTH_STORING):
+        write_fit(tables, fit, behind)
 
 
 def write_fit(tables: Tables, fit: Fit, changed: Iterable[int | None]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fewface.errors import GalleryError
+from fewface.errors import FewFaceError, GalleryError
 from fewface.gallery import fit as fits
 from fewface.gallery.calibration import Calibration, calibrate
 from fewface.gallery.fit import Fit
@@ -98,11 +98,12 @@ class Live:
         if tables.count_people():
             view = self._refresh(tables, track)
             fits.save_fit(tables, view.fit)
-            fits.write_calibration(tables, view.fit.roster, view.calibration)
+            if fits.read_calibration(tables, view.fit.roster) is None:
+                fits.write_calibration(tables, view.fit.roster, view.calibration)
 
     def settle(self, track: Track = silent, *, closing: bool = False) -> None:
         """Save after changes. Failing to only costs the next process time, so it is no error."""
-        with self._lock, suppress(GalleryError):
+        with self._lock, suppress(FewFaceError):
             if not self._changed:
                 return
             with self.store.read() as tables:
@@ -124,7 +125,7 @@ class Live:
         """
         before = Roster.read(tables)
         rest = self._fit_without(tables, before, set(owners))
-        behind = {entry.person for entry in fits.unsaved(tables, before)}
+        behind = fits.people_behind(tables, before)
         for photo, person in owners.items():
             tables.move_photo(photo, person) if person else tables.delete_photo(photo)
         tables.drop_people_without_photos()

@@ -11,6 +11,7 @@ import numpy as np
 from fewface.gallery.matcher import Samples, as_samples
 from fewface.gallery.recognisers import EMBEDDING
 from fewface.gallery.tables import Entry, Tables
+from fewface.images import Face
 from fewface.methods.registry import DEFAULT_METHOD
 
 # Other methods score people only against each other, and have no prior for strangers.
@@ -72,9 +73,15 @@ class Roster:
         digests = b"".join(entry.digest for entry in self.entries)
         return hashlib.sha256(people.tobytes() + digests).hexdigest()
 
-    def samples(self, tables: Tables, entries: Sequence[Entry]) -> Samples:
+    def faces(
+        self, tables: Tables, entries: Sequence[Entry]
+    ) -> tuple[list[Face], list[np.ndarray]]:
+        """The photos' faces, not yet decoded, and their embeddings if there are weights."""
         embeddings = [tables.embedding(entry.id) for entry in entries] if self.weights else []
-        return as_samples((tables.photo(entry.id).face for entry in entries), embeddings)
+        return [tables.photo(entry.id).face for entry in entries], embeddings
+
+    def samples(self, tables: Tables, entries: Sequence[Entry]) -> Samples:
+        return as_samples(*self.faces(tables, entries))
 
     def load(self, tables: Tables, entries: Sequence[Entry]) -> tuple[Samples, np.ndarray]:
         """Enrolled photos' samples and their people."""
