@@ -1,6 +1,7 @@
 """Sparse-representation classifiers. They differ only in the dictionary that they build."""
 
 from abc import abstractmethod
+from math import ceil
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -191,7 +192,7 @@ class MFL(SparseCoder):
     alpha : float
         The penalty on a probe's code.
     atom_share : float in (0, 1]
-        A person's atoms as a share of their photos, rounded up.
+        A person's atoms as a share of their photos, rounded up; at most n_features.
     learning_alpha : float
         The penalty on the photos' own codes while the atoms are learnt.
     """
@@ -217,7 +218,7 @@ class MFL(SparseCoder):
             raise InputError(f"atom_share must be at most 1, not {self.atom_share!r}.")
         atoms, kept = np.empty_like(photos), np.zeros(len(photos), dtype=bool)
         for rows in people_by_size(owner):
-            slots = rows[:, : int(np.ceil(self.atom_share * rows.shape[1]))]
+            slots = rows[:, : min(ceil(self.atom_share * rows.shape[1]), photos.shape[1])]
             atoms[slots] = learn_metafaces(photos[rows], slots.shape[1], self.learning_alpha)
             kept[slots] = True
         return atoms[kept], owner[kept], photos[:0]

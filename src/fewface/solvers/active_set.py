@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fewface.solvers.cholesky import append, delete, solve_lower, solve_upper
+from fewface.solvers.cholesky import append, delete, solve_lower, solve_upper, with_room
 from fewface.solvers.kernels import kernel, subtract_rows
 
-# A round admits this many atoms, and one more for every few that are already in.
+# A round admits this many atoms, and as many again for each so many that are already in.
 ENTERING = 4
-ACTIVE_PER_ENTERING = 7
+ACTIVE_PER_ENTERING = 28
 # Of two atoms at a cosine above this, one would only drive the other out again.
 TWINS = 0.99
 # How far a gradient may be from its bound: a share of alpha, and its own rounding error.
@@ -30,38 +30,41 @@ def finish(
 
     `lengths` are the atoms' own, and `products` is probes @ atoms.T.
     """
-    capacity = min(len(gram), 2 * max_rank + ENTERING)
-    # An odd number of cache lines a row spreads the rows over the cache's sets.
-    factor = np.empty((capacity, (capacity // 8 + 1 | 1) * 8))
-    active = np.empty(capacity, np.int64)
-    values, signs, pull, half, step = np.empty((5, capacity))
+    n_atoms = len(gram)
+    factor, active = np.empty((0, 0)), np.empty(n_atoms, np.int64)
+    # Allocated one by one: Numba would not know that the rows of one block are contiguous.
+    values, signs = np.empty(n_atoms), np.empty(n_atoms)
+    pull, half, step = np.empty(n_atoms), np.empty(n_atoms), np.empty(n_atoms)
 
     for probe in range(len(codes)):
         code, gradient = codes[probe], gradients[probe]
         size, factored = _start(code, active[:max_rank], values, signs), 0
         for rounds in range(max_iter + 1):
-            for j in range(len(gram)):
+            for j in range(n_atoms):
                 code[j], gradient[j] = 0.0, products[probe, j]
-            subtract_rows(gradient, gram, active[:size], values, len(gram))
+            subtract_rows(gradient, gram, active[:size], values, n_atoms)
             noise = 0.0
             for i in range(size):
                 code[active[i]] = values[i]
                 noise += ROUNDING * abs(values[i]) * lengths[active[i]]
-            # A starting guess is first made optimal on its own atoms; only then may others enter.
-            n_new, settled = 0, factored == size
-            if settled:
-                room = min(size + ENTERING + size // ACTIVE_PER_ENTERING, capacity)
-                n_new = _admit(gram, lengths, gradient, code, alpha, noise, active[size:room])
-            for i in range(size, size + n_new):
-                values[i], signs[i] = 0.0, np.sign(gradient[active[i]])
-            size += n_new
+            settled = True
             for i in range(size):
                 pull[i] = gradient[active[i]] - alpha * signs[i]
                 settled &= abs(pull[i]) <= SLACK * alpha + noise * lengths[active[i]]
-            if settled or rounds == max_iter:
+            # A starting guess is first made optimal on its own atoms; only then may others enter.
+            old = size
+            if settled or rounds:
+                room = size + ENTERING * (1 + size // ACTIVE_PER_ENTERING)
+                size += _admit(gram, lengths, gradient, code, alpha, noise, active[size:room])
+            if (settled and size == old) or rounds == max_iter:
                 break
+            for i in range(old, size):
+                values[i], signs[i] = 0.0, np.sign(gradient[active[i]])
+                pull[i] = gradient[active[i]] - alpha * signs[i]
+            factor = with_room(factor, factored, size)
             append(factor, gram, active, factored, size)
-            size = factored = _descend(factor, active, values, signs, pull, half, step, size)
+            solve_lower(factor, pull, half, old if settled else 0, size)
+            size = factored = _descend(factor, active, values, signs, half, step, size)
 
 
 @kernel
@@ -93,15 +96,16 @@ def _admit(
     listed, bar = 0, alpha
     for j in range(len(gradient)):
         strength = abs(gradient[j])
-        if strength > bar and not code[j] and strength - alpha > SLACK * alpha + noise * lengths[j]:
-            listed = min(listed + 1, len(shortlist))
-            place = listed - 1
-            while place and strengths[place - 1] < strength:
-                shortlist[place], strengths[place] = shortlist[place - 1], strengths[place - 1]
-                place -= 1
-            shortlist[place], strengths[place] = j, strength
-            if listed == len(shortlist):
-                bar = strengths[listed - 1]
+        if strength <= bar or code[j] or strength - alpha <= SLACK * alpha + noise * lengths[j]:
+            continue
+        listed = min(listed + 1, len(shortlist))
+        place = listed - 1
+        while place and strengths[place - 1] < strength:
+            shortlist[place], strengths[place] = shortlist[place - 1], strengths[place - 1]
+            place -= 1
+        shortlist[place], strengths[place] = j, strength
+        if listed == len(shortlist):
+            bar = strengths[listed - 1]
     count = 0
     for j in shortlist[:listed]:
         welcome = count < len(out)
@@ -119,15 +123,15 @@ def _descend(
     active: np.ndarray,
     values: np.ndarray,
     signs: np.ndarray,
-    pull: np.ndarray,
     half: np.ndarray,
     step: np.ndarray,
     size: int,
 ) -> int:
-    """Go to the minimum over the active atoms, dropping each that reaches zero on the way."""
-    solved = 0
+    """Go to the minimum over the active atoms, dropping each that reaches zero on the way.
+
+    `half` is the Newton step after the first of its two triangular solves.
+    """
     while True:
-        solve_lower(factor, pull, half, solved, size)
         solve_upper(factor, half, step, size)
         length, leaving = 1.0, -1
         for i in range(size):
@@ -135,13 +139,13 @@ def _descend(
                 length, leaving = abs(values[i] / step[i]), i
         for i in range(size):
             values[i] += length * step[i]
-            pull[i] *= 1 - length
             half[i] *= 1 - length
         if leaving < 0:
             return size
-        delete(factor, leaving, size, half, step)  # Overwrites only what is now out of date.
-        size -= 1
-        for i in range(leaving, size):
-            active[i], values[i] = active[i + 1], values[i + 1]
-            signs[i], pull[i] = signs[i + 1], pull[i + 1]
-        solved = leaving
+        # Several atoms that have only just entered may be turned back at once.
+        for gone in range(size - 1, -1, -1):
+            if gone == leaving or (not values[gone] and step[gone] * signs[gone] < 0):
+                delete(factor, gone, size, half)
+                size -= 1
+                for i in range(gone, size):
+                    active[i], values[i], signs[i] = active[i + 1], values[i + 1], signs[i + 1]

@@ -18,8 +18,9 @@ def as_matrix(values: ArrayLike, name: str) -> np.ndarray:
         )
     if not matrix.size:
         raise InputError(f"{name} is empty: its shape is {matrix.shape}.")
-    if not np.isfinite([matrix.min(), matrix.max()]).all():
-        raise InputError(f"{name} contains NaN or infinity.")
+    with np.errstate(invalid="ignore"):
+        if not np.isfinite(matrix.sum(dtype=float)):
+            raise InputError(f"{name} contains NaN or infinity.")
     return matrix
 
 

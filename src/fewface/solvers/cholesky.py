@@ -2,11 +2,25 @@
 
 import numpy as np
 
-from fewface.solvers.kernels import dots_4x2, four_rows, kernel
+from fewface.solvers.kernels import dots_4x2, four_rows, inlined, kernel
 
 # Keeps the factor sound when atoms depend on each other. It only damps each Newton step, which
 # starts from the true gradient, so it does not bias the answer.
 RIDGE = 1e-11
+
+
+@kernel
+def with_room(factor: np.ndarray, old: int, size: int) -> np.ndarray:
+    """`factor` if it can hold `size` atoms, or else a larger copy of its first `old`."""
+    if size <= len(factor):
+        return factor
+    # An odd number of cache lines a row spreads the rows over the cache's sets.
+    room = (size // 7 + 1 | 1) * 8
+    larger = np.empty((room, room))
+    for i in range(old):
+        for j in range(i + 1):
+            larger[i, j] = factor[i, j]
+    return larger
 
 
 @kernel
@@ -16,20 +30,13 @@ def append(factor: np.ndarray, gram: np.ndarray, active: np.ndarray, old: int, s
         stop = min(first + 4, size)
         for i in range(first, stop):
             for j in range(i + 1):
-                factor[i, j] = gram[active[i], active[j]]
+                factor[i, j] = gram[active[i], np.uint64(active[j])]
         rows = four_rows(first, stop)
-        paired = first - first % 2
-        for j in range(0, paired, 2):
-            left, right = dots_4x2(factor, rows, j, j + 1, j)
-            over_left, over_right = 1 / factor[j, j], 1 / factor[j + 1, j + 1]
-            for k in range(stop - first):
-                i = first + k
-                entry = (factor[i, j] - left[k]) * over_left
-                factor[i, j] = entry
-                factor[i, j + 1] -= right[k] + entry * factor[j + 1, j]
-                factor[i, j + 1] *= over_right
+        blocked = first - first % 4
+        for j in range(0, blocked, 4):
+            _eliminate_block(factor, rows, j)
         for i in range(first, stop):
-            for j in range(paired, i + 1):
+            for j in range(blocked, i + 1):
                 entry = factor[i, j]
                 for p in range(j):
                     entry -= factor[i, p] * factor[j, p]
@@ -39,10 +46,26 @@ def append(factor: np.ndarray, gram: np.ndarray, active: np.ndarray, old: int, s
                     factor[i, i] = np.sqrt(max(entry, 0.0) + RIDGE * factor[i, i])
 
 
+@inlined
+def _eliminate_block(factor: np.ndarray, rows: tuple[int, int, int, int], column: int) -> None:
+    """Turn four columns of `rows` from Gram entries into the factor's."""
+    a, b, c, d = column, column + 1, column + 2, column + 3
+    with_a, with_b = dots_4x2(factor, rows, a, b, column)
+    with_c, with_d = dots_4x2(factor, rows, c, d, column)
+    over = 1 / factor[a, a], 1 / factor[b, b], 1 / factor[c, c], 1 / factor[d, d]
+    for k in range(rows[3] + 1 - rows[0]):
+        i = np.uint64(rows[0] + k)
+        s = over[0] * (factor[i, a] - with_a[k])
+        t = over[1] * (factor[i, b] - with_b[k] - s * factor[b, a])
+        u = over[2] * (factor[i, c] - with_c[k] - s * factor[c, a] - t * factor[c, b])
+        v = factor[i, d] - with_d[k] - s * factor[d, a] - t * factor[d, b] - u * factor[d, c]
+        factor[i, a], factor[i, b], factor[i, c], factor[i, d] = s, t, u, over[3] * v
+
+
 @kernel
-def delete(factor: np.ndarray, row: int, size: int, cosines: np.ndarray, sines: np.ndarray) -> None:
-    """Take out `row` by Givens rotations; `cosines` and `sines` are scratch space."""
-    carried = np.empty(size)
+def delete(factor: np.ndarray, row: int, size: int, solved: np.ndarray) -> None:
+    """Take out `row` by Givens rotations, keeping `solved` the result of `solve_lower`."""
+    carried, cosines, sines = np.empty(size), np.empty(size), np.empty(size)
     for i in range(row, size - 1):
         carried[i] = factor[i + 1, row]
         for p in range(row):
@@ -68,14 +91,20 @@ def delete(factor: np.ndarray, row: int, size: int, cosines: np.ndarray, sines: 
             e = factor[i + 1, i + 1]
             factor[i, i] = np.sqrt(s * s + e * e)
             cosines[i], sines[i] = s / factor[i, i], e / factor[i, i]
+    s = solved[row]
+    for j in range(row, size - 1):
+        e = solved[j + 1]
+        solved[j], s = cosines[j] * s + sines[j] * e, cosines[j] * e - sines[j] * s
 
 
 @kernel
 def solve_lower(factor: np.ndarray, rhs: np.ndarray, out: np.ndarray, old: int, size: int) -> None:
-    """Solve factor @ out = rhs, given that out[:old] is already right."""
+    """Solve factor @ out = rhs, taking rhs[:old] as zero."""
+    for i in range(size):
+        out[i] = 0
     for i in range(old, size):
         entry = rhs[i]
-        for p in range(i):
+        for p in range(np.uint64(old), np.uint64(i)):
             entry -= factor[i, p] * out[p]
         out[i] = entry / factor[i, i]
 
@@ -85,13 +114,13 @@ def solve_upper(factor: np.ndarray, rhs: np.ndarray, out: np.ndarray, size: int)
     """Solve factor.T @ out = rhs."""
     for i in range(size):
         out[i] = rhs[i]
-    for stop in range(size, 0, -4):
-        first = max(stop - 4, 0)
+    for first in range((size - 1) // 4 * 4, -1, -4):
+        stop = min(first + 4, size)
         for i in range(stop - 1, first - 1, -1):
             out[i] /= factor[i, i]
             for p in range(first, i):
                 out[p] -= out[i] * factor[i, p]
         a, b, c, d = four_rows(first, stop)
-        s, t, u, v = out[a], out[b], out[c], out[d]
+        s, t, u, v = out[a], out[b] * (b > a), out[c] * (c > b), out[d] * (d > c)
         for p in range(first):
             out[p] -= s * factor[a, p] + t * factor[b, p] + u * factor[c, p] + v * factor[d, p]

@@ -8,10 +8,12 @@ import numpy as np
 from numba import njit
 
 # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
-kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+FASTMATH = {"reassoc", "contract", "nsz"}
+kernel = njit(cache=True, nogil=True, fastmath=FASTMATH, error_model="numpy")
+inlined = njit(cache=True, forceinline=True, fastmath=FASTMATH, error_model="numpy")
 
 
-@kernel
+@inlined
 def dots_4x2(
     matrix: np.ndarray, rows: tuple[int, int, int, int], first: int, second: int, width: int
 ) -> tuple[tuple[float, ...], tuple[float, ...]]:
@@ -31,7 +33,7 @@ def dots_4x2(
     return (a0, b0, c0, d0), (a1, b1, c1, d1)
 
 
-@kernel
+@inlined
 def four_rows(first: int, stop: int) -> tuple[int, int, int, int]:
     """Four indices from `first`, repeating the last where they would reach `stop`."""
     last = stop - 1
@@ -43,13 +45,9 @@ def subtract_rows(
     target: np.ndarray, matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, width: int
 ) -> None:
     """target[:width] -= weights @ matrix[rows, :width]."""
-    whole = len(rows) - len(rows) % 4
-    for i in range(0, whole, 4):
-        a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
-        s, t, u, v = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+    for first in range(0, len(rows), 4):
+        i, j, k, m = four_rows(first, len(rows))
+        a, b, c, d = rows[i], rows[j], rows[k], rows[m]
+        s, t, u, v = weights[i], weights[j] * (j > i), weights[k] * (k > j), weights[m] * (m > k)
         for p in range(width):
             target[p] -= s * matrix[a, p] + t * matrix[b, p] + u * matrix[c, p] + v * matrix[d, p]
-    for i in range(whole, len(rows)):
-        a, s = rows[i], weights[i]
-        for p in range(width):
-            target[p] -= s * matrix[a, p]

@@ -98,14 +98,14 @@ def _split_groups(
                 peak = max(peak, abs(X[row, p]))
         # The problem is the same transposed, so the Gram matrix can be the smaller one.
         tall = size > width
-        work = np.zeros((4, min(size, width), max(size, width)))
-        data, low, errant = work[0], work[1], work[2]
+        shape = min(size, width), max(size, width)
+        data, low, errant = np.empty(shape), np.zeros(shape), np.zeros(shape)
         errors[group] = 0
         if peak:
             for i, row in enumerate(rows):
                 for p in range(width):
                     data[(p, i) if tall else (i, p)] = X[row, p] / peak
-            errors[group] = _split(data, low, errant, work[3], weights[group], tol, max_iter)
+            errors[group] = _split(data, low, errant, weights[group], tol, max_iter)
         for i, row in enumerate(rows):
             for p in range(width):
                 low_rank[row, p] = peak * low[(p, i) if tall else (i, p)]
@@ -118,21 +118,18 @@ def _split(
     X: np.ndarray,
     low_rank: np.ndarray,
     sparse: np.ndarray,
-    dual: np.ndarray,
     sparsity: float,
     tol: float,
     max_iter: int,
 ) -> float:
-    """Split a wide matrix whose largest entry is 1; `dual` holds the multiplier over mu."""
+    """Split a wide matrix whose largest entry is 1 into the zeroed `low_rank` and `sparse`."""
     height, width = X.shape
     rows = np.arange(height)
     squares = np.linalg.eigh(_gram(X))[0]
     top, length = np.sqrt(squares[-1]), np.sqrt(squares.sum())
     mu = FIRST_PENALTY / top
     mu_limit = PENALTY_RANGE * mu
-    for i in range(height):
-        for p in range(width):
-            dual[i, p] = X[i, p] / (mu * max(top, 1 / sparsity))
+    dual = X * (1 / (mu * max(top, 1 / sparsity)))  # The multiplier, over mu.
     target = np.empty_like(X)
     error = np.inf
     for _ in range(max_iter):

@@ -99,7 +99,7 @@ class _Problem:
     ) -> None:
         self.atoms, self.alpha, self.max_iter = np.asarray(atoms, float, "C"), alpha, max_iter
         if gram is not None:
-            self.gram = np.asarray(gram, float, "C")
+            self.gram = np.require(gram, float, ["C", "A"])
 
     @cached_property
     def gram(self) -> np.ndarray:
@@ -107,16 +107,17 @@ class _Problem:
 
     def solve_on_host(self, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray) -> None:
         n_atoms, admm = len(self.atoms), None
-        if len(probes) > PILOT + n_atoms / ATOMS_PER_PROBE:
-            pilot = slice(PILOT)
-            gaps[pilot] = self._finish(probes[pilot], codes[pilot])
-            if np.count_nonzero(codes[pilot]) > DENSE_SHARE * n_atoms * PILOT:
-                admm = Admm(np, self.atoms, probes[pilot].astype(float), self.alpha, np.float32)
-            probes, codes, gaps = probes[PILOT:], codes[PILOT:], gaps[PILOT:]
         for rows in self._batches(len(probes), HOST_BATCH):
+            batch = np.asarray(probes[rows], float)
+            arrays = [batch, batch @ self.atoms.T, codes[rows], gaps[rows]]
+            if not rows.start and len(probes) > PILOT + n_atoms / ATOMS_PER_PROBE:
+                self._finish(*(array[:PILOT] for array in arrays))
+                if np.mean(codes[rows][:PILOT] != 0) > DENSE_SHARE:
+                    admm = Admm(np, self.atoms, batch, self.alpha, np.float32)
+                arrays = [array[PILOT:] for array in arrays]
             if admm:
-                codes[rows] = admm.guess(probes[rows], WARM_STEPS)
-            gaps[rows] = self._finish(probes[rows], codes[rows])
+                arrays[2][:] = admm.guess(arrays[0], WARM_STEPS)
+            self._finish(*arrays)
 
     def solve_on_device(
         self, xp: Any, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray
@@ -128,19 +129,20 @@ class _Problem:
             codes[rows], gaps[rows] = map(to_numpy, admm.solve(batch))
             short = rows.start + np.flatnonzero(~(gaps[rows] <= TOLERANCE))
             if len(short):
-                started = codes[short]
-                gaps[short] = self._finish(probes[short], started)
-                codes[short] = started
+                left, started, closed = np.asarray(probes[short], float), codes[short], gaps[short]
+                self._finish(left, left @ self.atoms.T, started, closed)
+                codes[short], gaps[short] = started, closed
 
     def _batches(self, n_probes: int, n_values: int) -> Iterator[slice]:
         return gen_batches(n_probes, max(n_values // max(self.atoms.shape), 1))
 
-    def _finish(self, probes: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Move `codes` to the optimum in place, and return their relative gaps."""
-        probes = np.asarray(probes, float)
-        products = probes @ self.atoms.T
-        gram, alpha, max_rank = self.gram, self.alpha, min(self.atoms.shape)
-        lengths, gaps = np.sqrt(gram.diagonal()), np.empty(len(probes))
+    def _finish(
+        self, probes: np.ndarray, products: np.ndarray, codes: np.ndarray, gaps: np.ndarray
+    ) -> None:
+        """Move `codes` to the optimum and fill in `gaps`; `products` is probes @ atoms.T."""
+        gram, alpha, max_rank = self.gram.view(), self.alpha, min(self.atoms.shape)
+        gram.flags.writeable = False  # As a stored one is, so that Numba compiles only once.
+        lengths = np.sqrt(gram.diagonal())
 
         def solve(rows: slice) -> None:
             code, product, gradient = codes[rows], products[rows], np.empty_like(codes[rows])
@@ -149,4 +151,3 @@ class _Problem:
             gaps[rows] = relative_gaps(np, code, product, gradient, energies, alpha)
 
         in_threads(solve, len(probes))
-        return gaps

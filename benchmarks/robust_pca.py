@@ -1,0 +1,45 @@
+"""Robust PCA of each person's photos in AR's first sitting, beside pyrpca."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from pyrpca import rpca_pcp_ialm
+
+from benchmarks.lasso import ar_sittings
+from benchmarks.timing import Row, best_time
+from fewface.methods.representation import unit_rows
+from fewface.solvers import robust_pca
+
+TOLERANCE = 1e-7
+
+
+def rows(data: Path) -> Iterator[Row]:
+    first, _ = ar_sittings(data)
+    photos, names = unit_rows(first.pixels), first.names
+    people = [names == name for name in np.unique(names)]
+    sparsity = photos.shape[1] ** -0.5
+
+    def ours() -> list[tuple[np.ndarray, np.ndarray]]:
+        low_rank, sparse = robust_pca(photos, sparsity, groups=names, tol=TOLERANCE)
+        return [(low_rank[own], sparse[own]) for own in people]
+
+    def peer() -> list[tuple[np.ndarray, np.ndarray]]:
+        # A photo a column, which is the faster way round for the peer's SVD.
+        return [
+            rpca_pcp_ialm(photos[own].T, sparsity, tol=TOLERANCE, verbose=False) for own in people
+        ]
+
+    def objective(parts: list[tuple[np.ndarray, np.ndarray]]) -> float:
+        return sum(
+            np.linalg.norm(low, "nuc") + sparsity * np.abs(rest).sum() for low, rest in parts
+        )
+
+    yield Row(
+        f"Robust PCA, {len(people)} people x {len(photos) // len(people)}",
+        best_time(ours),
+        "pyrpca",
+        best_time(peer, repeats=2),
+        target=10,
+        note=f"objective {objective(ours()) / objective(peer()):.4f} times the peer's",
+    )
