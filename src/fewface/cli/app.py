@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fewface.cli import enrolment, evaluation, identification, inspection, weights
+from fewface.cli import enrolment, evaluation, identification, inspection, serve, weights
 from fewface.cli.console import notices
 from fewface.errors import FewFaceError
 
@@ -29,6 +29,7 @@ app.command()(identification.explain)
 app.command()(identification.find)
 app.command()(identification.sort)
 app.command()(identification.group)
+app.command()(serve.serve)
 app.command()(inspection.people)
 app.command()(enrolment.remove)
 app.command()(enrolment.rename)

@@ -1,0 +1,67 @@
+"""Every failure as one JSON shape, in words that suit the web."""
+
+from typing import Any
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from fewface import errors
+from fewface.gallery.names import printable
+from fewface.web.schemas import Cause, Problem
+
+STATUSES = (
+    (errors.NotEnrolledError, 404),
+    (errors.TooLargeError, 413),
+    (errors.InputError, 422),
+    (errors.UnavailableError, 503),
+    (errors.FewFaceError, 409),
+)
+# The library's messages end by naming the command line's flag that would help.
+REWORDED: dict[str, tuple[Cause, str]] = {
+    "--cropped": ("no-face", "No face was found. Try cropped=true, or a smaller min_face."),
+    "--face": ("several-faces", "It shows several faces. Pick one with face=N, from the left."),
+    "--merge": ("name-taken", "Someone else has that name. Set merge if the two are one person."),
+}
+
+
+def reword(message: str) -> tuple[Cause | None, str]:
+    """The cause that a library's message describes, and the message without flags."""
+    flags = [flag for flag in REWORDED if flag in message]
+    # The last one counts, since a name earlier in the message may hold anything.
+    return REWORDED[max(flags, key=message.rfind)] if flags else (None, message)
+
+
+def problem(status: int, detail: str, cause: Cause | None = None) -> JSONResponse:
+    return JSONResponse(Problem(detail=printable(detail), cause=cause).model_dump(), status)
+
+
+async def _known(_: Request, error: errors.FewFaceError) -> JSONResponse:
+    status = next(status for kind, status in STATUSES if isinstance(error, kind))
+    cause, detail = reword(str(error)) if status == 422 else (None, str(error))
+    return problem(status, detail, cause)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
+    return problem(422, " ".join(faults))
+
+
+async def _refused(_: Request, error: HTTPException) -> JSONResponse:
+    response = problem(error.status_code, error.detail)
+    response.headers.update(error.headers or {})
+    return response
+
+
+async def _abandoned(_: Request, error: ClientDisconnect) -> JSONResponse:
+    return problem(400, "The upload stopped before its end.")
+
+
+HANDLERS: dict[Any, Any] = {
+    errors.FewFaceError: _known,
+    RequestValidationError: _invalid,
+    HTTPException: _refused,
+    ClientDisconnect: _abandoned,
+}
