@@ -10,7 +10,7 @@ from fewface.gallery.explaining import Explanation
 from fewface.gallery.grouping import Group
 from fewface.gallery.names import printable
 from fewface.images import Face
-from fewface.images.drawing import font_for as font_for
+from fewface.images.drawing import font_for
 
 MARGIN = 14
 FONT_SIZE = 13
