@@ -223,6 +223,17 @@ def test_evaluate_prints_json_alone_on_standard_output(run, folder):
     assert "40 photos of 8 people" in err
 
 
+def test_the_embedding_always_shows_nearest_neighbour(run, orl, save, weights, tmp_path):
+    for person, photo in np.ndindex(3, 2):
+        save(tmp_path / f"s{person}" / f"{photo}.png", orl[person, photo])
+    options = ["--features", "embedding", "--method", "uootf", "--splits", 1, "--json"]
+    _, out, _ = run("evaluate", tmp_path, *options, "--weights", weights.folder)
+    rows = [(row["method"], row["features"], row["accuracy"]) for row in json.loads(out)]
+    assert rows == [("uootf", "embedding", 1), ("nearestneighbour", "embedding", 1)]
+    code, _, err = run("evaluate", tmp_path, *options)
+    assert (code, "fewface weights" in err) == (1, True)
+
+
 def test_evaluate_takes_a_class_from_the_working_folder(run, folder, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "path", sys.path.copy())

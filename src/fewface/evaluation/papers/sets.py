@@ -65,7 +65,7 @@ def load_set(paper: str, name: str, path: Path, track: Track) -> PaperSet:
         return _ar(paper, dataset, path)
     if name == "cas-peal":
         return _cas_peal(dataset, path)
-    caveat = "The paper does not say which photos it used, or how it cropped them."
+    caveat = "The paper's choice and cropping of photos cannot be recovered in full from its text."
     return PaperSet(dataset.without_repeats(), comparable=False, caveat=caveat)
 
 
