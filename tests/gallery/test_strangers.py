@@ -77,6 +77,13 @@ def test_calibration_scores_a_bounded_number_of_photos(club, monkeypatch):
     assert club.threshold().strangers_tested == 3 * PHOTOS
 
 
+def test_many_photos_of_one_person_are_not_counted_as_many_strangers(path):
+    gallery = Gallery(path)
+    enrol_people(gallery, [0], photos=15)
+    enrol_people(gallery, [1], photos=1)
+    assert gallery.threshold().strangers_tested == calibration.MOST_A_PERSON + 1
+
+
 @pytest.mark.parametrize("people", [1, 20])
 def test_real_strangers_are_unknown_and_real_people_are_found(orl, path, people):
     gallery = Gallery(path)
@@ -93,6 +100,14 @@ def test_real_strangers_are_unknown_and_real_people_are_found(orl, path, people)
         missed = [each.missed for each in gallery.tradeoffs([0.2, 0.01, 1e-6])]
         assert missed == sorted(missed)
         assert missed[0] < missed[-1]
+
+
+def test_a_newcomer_with_one_photo_is_known_by_it_among_people_with_three(orl, path):
+    gallery = Gallery(path)
+    for person in range(6):
+        gallery.enrol(str(person), orl[person, :3], cropped=True)
+    gallery.enrol("New", orl[20, 0], cropped=True)
+    assert gallery.identify(orl[20, 0], cropped=True)[0].name == "New"
 
 
 def test_a_gallery_keeps_to_its_weights_until_rebuilt(orl, path, tmp_path, weights):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewface.gallery.calibration import MOST_HELD_OUT
+from fewface.gallery.calibration import MOST_A_PERSON, MOST_HELD_OUT
 from fewface.gallery.holdout import held_out, nearest_others, person_folds, photo_folds, rows_by_key
 from fewface.gallery.live import Live, View
 from fewface.gallery.matcher import Samples, as_samples, batches, correlations
@@ -77,7 +77,7 @@ def tradeoffs(live: Live, rates: Sequence[float]) -> list[Tradeoff]:
         entries: list[Entry] = []
         for own in roster.shuffled_people():
             if len(own) > 1 and len(entries) < MOST_HELD_OUT:
-                entries += own[:MOST_HELD_OUT]
+                entries += own[:MOST_A_PERSON]
         loaded = _Loaded(view, entries, *roster.load(tables, entries)) if entries else None
     trials = loaded.trials() if loaded else []
     return [tradeoff(view, rate, trials) for rate in rates]

@@ -18,6 +18,8 @@ FOLDS = 10
 # These two bound the cost of a change, whatever the gallery's size.
 MOST_HELD_OUT = 200
 MOST_STRANGERS = 2000
+# Many photos of one person are not many strangers.
+MOST_A_PERSON = 10
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,10 @@ def calibrate(tables: Tables, roster: Roster, matcher: Matcher) -> Calibration:
     people = len(roster.by_person)
     found = [[np.empty((0, people)) for _ in matcher.parts]]
     for fold in _held_out_folds(roster):
-        found.append(matcher.held_out_scores(*roster.load(tables, fold)))
+        entries = [entry for own in fold for entry in own]
+        counted = np.concatenate([np.arange(len(own)) < MOST_A_PERSON for own in fold])
+        scores = matcher.held_out_scores(*roster.load(tables, entries))
+        found.append([matrix[counted] for matrix in scores])
     strangers = sorted(roster.strangers, key=lambda entry: entry.digest)[:MOST_STRANGERS]
     for batch in batches(strangers):
         found.append(matcher.scores(roster.samples(tables, batch)))
@@ -67,12 +72,11 @@ def calibrate(tables: Tables, roster: Roster, matcher: Matcher) -> Calibration:
     )
 
 
-def _held_out_folds(roster: Roster) -> Iterator[list[Entry]]:
+def _held_out_folds(roster: Roster) -> Iterator[Sequence[list[Entry]]]:
     """Whole people, a tenth of them at most in a fold, so that the rest is like the gallery."""
     people = roster.shuffled_people()
     if len(people) < 2:
         return
-    photos_before = np.cumsum([0, *map(len, people[:-1])])
+    photos_before = np.cumsum([0, *(min(len(own), MOST_A_PERSON) for own in people[:-1])])
     chosen = people[: max(int(np.searchsorted(photos_before, MOST_HELD_OUT)), FOLDS)]
-    for fold in batches(chosen, ceil(len(people) / FOLDS)):
-        yield [entry for person in fold for entry in person]
+    yield from batches(chosen, ceil(len(people) / FOLDS))

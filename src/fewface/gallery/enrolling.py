@@ -29,6 +29,16 @@ class Request(NamedTuple):
     fault: str = ""
 
 
+class _Ready(NamedTuple):
+    """A request whose face is settled: by the user (`chosen`), or for a stated `reason`."""
+
+    number: int
+    name: str | None
+    scan: Scan
+    reason: str = ""
+    chosen: bool = False
+
+
 def requests_from_folders(paths: Sequence[Path], by_file_name: bool) -> list[Request]:
     """Name each photo after the folder of its person, or after its own file."""
     requests = []
@@ -105,7 +115,7 @@ class Enroller:
                 elif name is not None and len(scan.faces) > 1:
                     self._crowded[index] = (name, scan)
                 else:
-                    ready.append((index, name, scan, "", face is not None))
+                    ready.append(_Ready(index, name, scan, chosen=face is not None))
             self._store(ready)
             yield from scans
 
@@ -125,7 +135,7 @@ class Enroller:
             else:
                 continue
             reason = f"Took face {chosen + 1} of {len(areas)} from the left, which {why}."
-            ready.append((index, name, _choose(scan, chosen + 1), reason, False))
+            ready.append(_Ready(index, name, _choose(scan, chosen + 1), reason))
         self._store(ready)
         for index, *_ in ready:
             del self._crowded[index]
@@ -146,7 +156,7 @@ class Enroller:
                 ]
         return [()] * len(scans)
 
-    def _store(self, ready: Sequence[tuple[int, str | None, Scan, str, bool]]) -> None:
+    def _store(self, ready: Sequence[_Ready]) -> None:
         if not ready:
             return
         self._start()
@@ -181,6 +191,8 @@ def _add(tables: Tables, name: str | None, scan: Scan, chosen: bool) -> Enrolmen
         if (holder and name_key(holder)) == (name and name_key(name)):
             return Enrolment(scan.file, holder, "already", photo_id=held)
         reason = f"This face is already photo number {held}, of {holder or 'a stranger'}."
+        if name:
+            reason += " If that is wrong, move it ('fewface move')."
         return Enrolment(scan.file, name, "skipped", reason, held)
     person = tables.find_or_add_person(name) if name else None
     photo = tables.add_photo(person, face, scan.origin, printable(Path(scan.file).name))
