@@ -1,5 +1,6 @@
 """Scenes to learn from: LFW photos with model-labelled points, disguised, and faceless clutter."""
 
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,18 @@ LABELLING = Frame(160, 160, 100)
 MOST_PHOTOS = 10
 # Every tenth person is kept back, to choose thresholds and framing on.
 KEPT_BACK = 10
+
+N_LAMPS = 300
+RELIEF = Frame(96, 112, 64)
+# Nose tip and bridge, eye sockets, brows, lips and chin: place, spread and height.
+BUMPS = (
+    (0, 0.12, 0.085, 0.075, 0.11),
+    (0, 0, 0.055, 0.12, 0.06),
+    (0.2, -0.11, 0.13, 0.07, -0.05),
+    (0.18, -0.23, 0.2, 0.05, 0.02),
+    (0, 0.33, 0.16, 0.07, 0.04),
+    (0, 0.56, 0.15, 0.08, 0.04),
+)
 
 
 class Scene(NamedTuple):
@@ -82,6 +95,55 @@ def disguised(scene: Scene, rng: np.random.Generator) -> Scene:
         grey = cv2.resize(grey, None, fx=1, fy=stretch)
         points = points.real + 1j * ((points.imag + 0.5) * stretch - 0.5)
     return Scene(_relit(grey, points[4], rng), points)
+
+
+def hardened(scene: Scene, rng: np.random.Generator) -> Scene:
+    """As `disguised`, and more often under one lamp or behind shiny glasses that sit askew."""
+    grey, points = scene.grey.copy(), scene.points
+    kind = rng.random()
+    # Neither fits the face exactly, or the aligner would learn to go by them alone.
+    x, y, size, tilt = rng.normal(0, [0.012, 0.025, 0.07, 0.03])
+    face = Pose.fit(points)
+    pose = Pose(face.centre + face.axis * complex(x, y), face.axis * np.exp(complex(size, tilt)))
+    if kind < 0.25:
+        worn = pose.to_photo(face.to_face(points))
+        _paint(grey, _sunglasses(worn, pose, rng), rng.uniform(0, 40), rng)
+        glint = complex(rng.uniform(0, 0.08), rng.normal(0, 0.03))
+        for eye, inward in zip(worn[:4].reshape(2, 2).mean(axis=1), (-1, 1), strict=True):
+            place = eye + pose.axis * complex(inward * glint.real, glint.imag)
+            radius = pose.width * rng.uniform(-0.02, 0.05)
+            if radius > 0:
+                cv2.circle(grey, (round(place.real), round(place.imag)), round(radius), 255, -1)
+    elif kind < 0.5:
+        shading = _lamplit(int(rng.integers(N_LAMPS)))
+        inverse = Pose(RELIEF.pose.to_photo(pose.to_face(0)), RELIEF.scale / pose.axis)
+        light = cut(shading, inverse, Frame(SIDE, SIDE, 1, complex(SIDE - 1, SIDE - 1) / 2))
+        flat = 255 * (grey / np.float32(255)) ** np.float32(rng.uniform(0.4, 1))
+        grey = np.clip(flat * (1.3 * light + rng.uniform(0.02, 0.15)), 0, 255).astype(np.uint8)
+    return disguised(Scene(grey, points), rng)
+
+
+@cache
+def _lamplit(seed: int) -> np.ndarray:
+    """The light and cast shadows of one lamp on a head of bumps, as RELIEF shows it."""
+    rng = np.random.default_rng(seed)
+    rows, columns = np.mgrid[: RELIEF.height, : RELIEF.width]
+    place = RELIEF.pose.to_face(columns + 1j * rows)
+    x, y = place.real, place.imag
+    depth = 0.45 * np.sqrt(np.maximum(1 - (x / 0.55) ** 2 - ((y - 0.03) / 0.85) ** 2, 0))
+    for at_x, at_y, across, down, height in BUMPS:
+        bump = np.exp(-(((abs(x) - at_x) / across) ** 2) - ((y - at_y) / down) ** 2)
+        depth += height * rng.uniform(0.6, 1.3) * bump
+    depth = (depth * RELIEF.scale).astype(np.float32)
+    azimuth, elevation = rng.uniform(-1.7, 1.7), rng.uniform(-1.2, 0.7)
+    lamp = np.array([np.sin(azimuth), np.tan(elevation), np.cos(azimuth)]) * np.cos(elevation)
+    down, across = np.gradient(depth)
+    light = (lamp[2] - lamp[0] * across - lamp[1] * down) / np.sqrt(1 + across**2 + down**2)
+    for distance in range(2, 24):
+        dx, dy, dz = lamp * distance
+        ahead = cv2.warpAffine(depth, np.array([[1, 0, -dx], [0, 1, -dy]]), depth.shape[::-1])
+        light[ahead > depth + dz + 0.3] = 0
+    return cv2.GaussianBlur(np.maximum(light, 0).astype(np.float32), (0, 0), 0.8)
 
 
 def faceless(scenes: list[Scene], rng: np.random.Generator) -> Scene:

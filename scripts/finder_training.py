@@ -72,7 +72,7 @@ def gradients(stage: Stage, tables: Tables, batch: Samples) -> tuple[Tables, tup
     outputs = affine(values[-1], tables[-1])[:, 0, 0]
 
     is_face = ~np.isnan(batch.points[:, 0])
-    miss = np.nan_to_num(stage.points(outputs[:, 1:]) - batch.points) / stage.unit
+    miss = np.where(is_face[:, None], stage.points(outputs[:, 1:]) - batch.points, 0) / stage.unit
     pull = miss / np.hypot(abs(miss), 0.2) / len(MEAN_POINTS)
     slope = np.column_stack([expit(outputs[:, 0]) - is_face, pull.real, pull.imag])
     slope = slope.astype(np.float32) / len(slope)

@@ -24,6 +24,7 @@ from scripts.finder_scenes import (
     development_people,
     disguised,
     faceless,
+    hardened,
     labelled,
 )
 from scripts.finder_training import Samples, random_tables, train
@@ -65,7 +66,7 @@ def faces(
 ) -> Samples:
     pictures, points = [], []
     for scene in scenes * rounds:
-        grey, true_points = disguised(scene, rng)
+        grey, true_points = (disguised if stage is SCAN else hardened)(scene, rng)
         true_pose = Pose.fit(true_points)
         for _ in range(3):
             pose = jitter.move(true_pose, rng)
@@ -159,8 +160,8 @@ def fit_check(scenes: list[Scene], places: list[Place], rng: np.random.Generator
 
 def fit_align(scenes: list[Scene], places: list[Place], rng: np.random.Generator) -> None:
     tables = random_tables(ALIGN, rng)
-    real = faces(ALIGN, scenes, Jitter(0.025, 0.045, 0.06), 7, rng)
-    train(ALIGN, tables, [(real, 0.8), (non_faces(ALIGN, places, 4, rng), 0.2)], 6000, rng)
+    real = faces(ALIGN, scenes, Jitter(0.025, 0.05, 0.06), 10, rng)
+    train(ALIGN, tables, [(real, 0.875), (non_faces(ALIGN, places, 2, rng), 0.125)], 8000, rng)
     save(ALIGN, tables)
 
 

@@ -1,4 +1,5 @@
 from .block_lda import BlockLDA as BlockLDA
+from .embedding import Embedding as Embedding
 from .gabor import Gabor as Gabor
 from .lbp import LBP as LBP
 from .lighting import Equalise as Equalise

@@ -14,6 +14,7 @@ CLASS_NAMES = {
     "lbp": "LBP",
     "random": "RandomFaces",
     "blocklda": "BlockLDA",
+    "embedding": "Embedding",
 }
 
 

@@ -12,8 +12,9 @@ from fewface.images.pose import Frame, Pose, cut
 
 Box = tuple[int, int, int, int]
 
-PICTURE = Frame(176, 208, 112)
-CROP = Frame(64, 80, 54)
+# At this scale and centre, the middle of the picture is just what dlib's embedding expects.
+PICTURE = Frame(192, 224, 126, 0.094j)
+CROP = Frame(64, 80, 58, 0.03j)
 CROP_SHAPE = (CROP.height, CROP.width)
 JPEG_QUALITY = 92
 
@@ -67,23 +68,23 @@ class Face:
 
     @property
     def picture(self) -> np.ndarray:
-        """8-bit RGB, (208, 176, 3)."""
+        """8-bit RGB, (224, 192, 3)."""
         return self._decode(cv2.IMREAD_COLOR_RGB)
 
     @cached_property
     def crop(self) -> np.ndarray:
         """What the methods compare: 8-bit grey, of CROP_SHAPE."""
-        return cut(self._decode(cv2.IMREAD_GRAYSCALE), PICTURE.pose, CROP)
+        return _view(self._decode(cv2.IMREAD_GRAYSCALE), CROP)
 
     @property
     def portrait(self) -> np.ndarray:
         """The same view as `crop`, for people to look at: 8-bit RGB, (160, 128, 3)."""
         doubled = Frame(2 * CROP.width, 2 * CROP.height, 2 * CROP.scale, CROP.middle)
-        return cut(self.picture, PICTURE.pose, doubled)
+        return _view(self.picture, doubled)
 
     @property
     def quality(self) -> Quality:
-        inner = cut(self._decode(cv2.IMREAD_GRAYSCALE), PICTURE.pose, Frame(48, 56, 64))
+        inner = _view(self._decode(cv2.IMREAD_GRAYSCALE), Frame(48, 56, 64))
         grey = inner.astype(np.float32)
         soft, softer = (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (1, 3))
         sharpness = (grey - soft).std() / ((grey - softer).std() + 1)
@@ -96,3 +97,12 @@ class Face:
         if picture is None or picture.shape[:2] != (PICTURE.height, PICTURE.width):
             raise PhotoError("The stored picture of a face is damaged.")
         return picture
+
+
+def _view(picture: np.ndarray, frame: Frame) -> np.ndarray:
+    """A part of the stored picture, reduced by averaging, which blurs less than `cut` would."""
+    middle = PICTURE.pose.centre + PICTURE.scale * frame.middle + (0.5 + 0.5j)
+    reach = complex(frame.width, frame.height) * PICTURE.scale / frame.scale / 2
+    near, far = middle - reach, middle + reach
+    part = picture[round(near.imag) : round(far.imag), round(near.real) : round(far.real)]
+    return cv2.resize(part, (frame.width, frame.height), interpolation=cv2.INTER_AREA)

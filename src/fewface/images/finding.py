@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from fewface.errors import InputError, PhotoError
+from fewface.features.network import DETECTOR_WINDOW, load_network
 from fewface.features.weights import Weights
 from fewface.images.decoding import Source, read_photo
 from fewface.images.face import Box, Face
-from fewface.images.locating import locate, locate_in_crop, locate_turned
-from fewface.images.pose import Pose
+from fewface.images.locating import SECOND_LOOK_SHARE, locate, locate_in_crop, locate_turned
+from fewface.images.pose import Frame, Pose, cut
 
 SMALLEST_FACE = 20
 """Pixels; the least `min_face` that can be asked for."""
@@ -45,6 +46,8 @@ def find_faces(
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
     smallest = min_face or _usual_min_face(min(grey.shape))
     poses = locate(grey, smallest) or locate_turned(grey, smallest)
+    if not poses and weights:
+        poses = _second_opinion(grey, smallest, weights)
     if not poses:
         raise PhotoError(
             f"No face of {smallest} pixels or more was found. If the photo is already cropped "
@@ -59,6 +62,16 @@ def ready_face(source: Source) -> Face:
     photo = read_photo(source)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
     return Face.at(photo, locate_in_crop(grey), (0, 0, grey.shape[1], grey.shape[0]))
+
+
+def _second_opinion(grey: np.ndarray, min_face: int, weights: Weights) -> list[Pose]:
+    # dlib's detector takes seconds over a whole large photo, so it looks for the larger faces.
+    height, width = grey.shape
+    zoom = DETECTOR_WINDOW / max(min_face, min(height, width) * SECOND_LOOK_SHARE)
+    whole = Pose(complex(width - 1, height - 1) / 2, 1)
+    frame = Frame(round(zoom * width), round(zoom * height), zoom)
+    found = load_network(weights).detect(cut(grey, whole, frame))
+    return [Pose.fit(whole.to_photo(frame.pose.to_face(points))) for points in found]
 
 
 def _usual_min_face(side: int) -> int:

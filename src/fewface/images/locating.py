@@ -14,11 +14,12 @@ REACH = 2**0.25
 # Scan positions each way at a time, which bounds memory and stays in the cache.
 TILE = 96
 BATCH = 64
-TURNED_SHARE = 1 / 10
+# Where nothing was found, a second look seeks faces of this share of the shorter side.
+SECOND_LOOK_SHARE = 1 / 10
 # Where a face may be in a crop and how wide, over the crop's mean side.
 CROP_GUESSES = ((0, 0.8), (0, 0.6), (0, 0.45), (-0.08j, 1.1), (0.08j, 0.8), (-0.12j, 0.8))
 
-SCAN_THRESHOLD = 0.0
+SCAN_THRESHOLD = -0.5
 CHECK_THRESHOLD = -1.0
 FACE_THRESHOLD = 2.0
 
@@ -37,7 +38,7 @@ def locate(grey: np.ndarray, min_face: float, turn: complex = 1) -> list[Pose]:
 
 def locate_turned(grey: np.ndarray, min_face: float) -> list[Pose]:
     """The larger faces of a photo that lies on its side or head, as scans often do."""
-    smallest = max(min_face, min(grey.shape) * TURNED_SHARE)
+    smallest = max(min_face, min(grey.shape) * SECOND_LOOK_SHARE)
     return max((locate(grey, smallest, turn) for turn in (1j, -1j, -1)), key=len)
 
 
@@ -82,8 +83,7 @@ def _tiles(shape: tuple[int, ...], axis: complex) -> Iterator[tuple[Pose, Frame]
     """Views that cover a photo, each with the pose of its first scan position."""
     stride = axis * SCAN_STRIDE / SCAN.frame.scale
     extent = complex(shape[1], shape[0]) / stride
-    # Stop short of the edges, where less than a face would be left.
-    n_columns, n_rows = (max(1, round(abs(side)) - 1) for side in (extent.real, extent.imag))
+    n_columns, n_rows = (round(abs(side)) for side in (extent.real, extent.imag))
     first = (complex(shape[1] - 1, shape[0] - 1) - stride * complex(n_columns - 1, n_rows - 1)) / 2
     for row, column in product(range(0, n_rows, TILE), range(0, n_columns, TILE)):
         across = (min(TILE, n_columns - column) - 1) * SCAN_STRIDE

@@ -1,0 +1,69 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import correlate
+
+from fewface.images.pose import MEAN_POINTS, Frame, Pose, cut, mirrored
+from fewface.images.stages import SCAN, SCAN_STRIDE, affine, patches
+from scripts.finder_training import Samples, gradients, random_tables
+
+places = st.complex_numbers(max_magnitude=50)
+axes = st.complex_numbers(min_magnitude=5, max_magnitude=150)
+
+
+@given(places, axes)
+def test_a_pose_is_recovered_from_its_points(centre, axis):
+    points = Pose(centre, axis).to_photo(MEAN_POINTS)
+    assert np.allclose(Pose.fit(points), (centre, axis))
+    assert np.allclose(Pose.fit(mirrored(points)), (-np.conj(centre), np.conj(axis)))
+
+
+@given(places, axes)
+def test_cut_samples_exactly_where_the_pose_says_at_any_size(shift, axis):
+    rows, columns = np.mgrid[:500, :500].astype(np.float32)
+    pose, frame = Pose(250 + 250j + shift, axis), Frame(12, 16, 10, 0.2j)
+    sampled = cut(columns, pose, frame) + 1j * cut(rows, pose, frame)
+    expected = pose.to_photo(frame.pose.to_face(columns[:16, :12] + 1j * rows[:16, :12]))
+    assert abs(sampled - expected).max() < 0.3
+
+
+def test_cut_averages_fine_detail_and_repeats_the_edge():
+    stripes = np.tile(np.array([0, 254], np.uint8), (400, 200))
+    assert (cut(stripes, Pose(200 + 200j, 300), Frame(20, 20, 30)) == 127).all()
+    assert (cut(stripes, Pose(900 - 900j, 30), Frame(20, 20, 30)) == 254).all()
+
+
+@given(st.integers(1, 4), st.integers(1, 3), st.integers(1, 3))
+def test_a_layer_is_a_strided_correlation(size, stride, channels):
+    rng = np.random.default_rng(0)
+    values, kernel = rng.normal(size=(2, 9, 11, channels)), rng.normal(size=(size, size, channels))
+    outputs = affine(patches(values, size, stride), np.append(kernel, 0.5)[:, None])
+    assert np.allclose(
+        outputs, correlate(values, kernel[None], "valid")[:, ::stride, ::stride] + 0.5
+    )
+
+
+def test_scanning_equals_looking_at_each_window():
+    picture = np.random.default_rng(0).integers(256, size=(1, 48, 56), dtype=np.uint8)
+    scores, _ = SCAN.look(picture)
+    for row, column in np.ndindex(scores.shape[1:]):
+        window = picture[:, SCAN_STRIDE * row :, SCAN_STRIDE * column :][:, :32, :32]
+        assert np.isclose(SCAN.look(window.copy())[0].item(), scores[0, row, column], atol=1e-3)
+
+
+def test_training_gradients_match_finite_differences():
+    rng = np.random.default_rng(0)
+    tables = [rng.normal(t, 0.05) for t in random_tables(SCAN, rng)]
+    pictures = rng.integers(256, size=(4, 32, 32), dtype=np.uint8)
+    points = MEAN_POINTS + np.array([[0.1], [-0.1j], [np.nan], [np.nan]])
+
+    def loss(tables):
+        scores, shifts = (output[:, 0, 0] for output in SCAN.look(pictures, tables))
+        miss = abs(SCAN.points(shifts) - points)[:2] / SCAN.unit
+        return (np.logaddexp(0, scores * [-1, -1, 1, 1]).sum() + np.hypot(miss, 0.2).sum() / 5) / 4
+
+    slopes, _ = gradients(SCAN, tables, Samples(pictures, points))
+    for layer, slope in enumerate(slopes):
+        nudge = rng.normal(0, 1e-7, slope.shape)
+        moved = [table + nudge if i == layer else table for i, table in enumerate(tables)]
+        assert np.isclose(loss(moved) - loss(tables), (slope * nudge).sum(), rtol=1e-2, atol=0)
