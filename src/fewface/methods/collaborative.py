@@ -49,7 +49,7 @@ class ProCRC(Representation):
         The penalty on the mean, over people, of that squared distance.
     """
 
-    def __init__(self, alpha: float = 1e-2, *, gamma: float = 0.1) -> None:
+    def __init__(self, alpha: float = 1e-3, *, gamma: float = 0.1) -> None:
         self.alpha = alpha
         self.gamma = gamma
 

@@ -10,7 +10,7 @@ from fewface.methods.base import Identifier
 from fewface.solvers.memory import require_memory
 
 TINY = 1e-12
-COPIES_OF_PHOTOS = 6
+WORKING_COPIES = 6
 
 
 class Representation(Identifier):
@@ -24,7 +24,9 @@ class Representation(Identifier):
         """Scores, (n_probes, n_identities); higher is more alike."""
 
     def _fit(self, X: np.ndarray, owner: np.ndarray) -> None:
-        require_memory(COPIES_OF_PHOTOS * 8 * X.size, f"{type(self).__name__} on {len(X):,} photos")
+        # Working copies of the photos, and of each person's own Gram matrix.
+        n_values = WORKING_COPIES * (X.size + int(np.sum(np.bincount(owner) ** 2)))
+        require_memory(8 * n_values, f"{type(self).__name__} on {len(X):,} photos")
         order = np.argsort(owner, kind="stable")
         self.owner_ = owner[order]
         self._learn(unit_rows(X[order]), self.owner_)

@@ -1,15 +1,15 @@
 """Classifiers whose loss tolerates occlusion."""
 
+from collections.abc import Iterator
 from math import isqrt
 
 import numpy as np
 from scipy.special import expit
 
-from fewface.errors import InputError
 from fewface.features.geometry import Shape, resolve_shape
 from fewface.methods.representation import TINY, Representation, residual_scores
-from fewface.solvers.checks import require_count, require_positive
-from fewface.solvers.nuclear import nuclear_norms, nuclear_regression
+from fewface.solvers.checks import require_count, require_positive, require_share
+from fewface.solvers.nuclear import nuclear_filters, nuclear_norms, nuclear_regression
 from fewface.solvers.ridge import ridge_basis, ridge_filters, weighted_fit
 
 STEEPNESS = 8
@@ -28,16 +28,15 @@ class RRC(Representation):
         How often the weights are estimated.
     """
 
-    def __init__(self, alpha: float = 1e-3, *, inliers: float = 0.8, n_rounds: int = 5) -> None:
+    def __init__(self, alpha: float = 2e-4, *, inliers: float = 0.8, n_rounds: int = 3) -> None:
         self.alpha = alpha
         self.inliers = inliers
         self.n_rounds = n_rounds
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
-        require_positive(alpha=self.alpha, inliers=self.inliers)
+        require_positive(alpha=self.alpha)
+        require_share(inliers=self.inliers)
         require_count(n_rounds=self.n_rounds)
-        if self.inliers > 1:
-            raise InputError(f"inliers must be at most 1, not {self.inliers!r}.")
         self.atoms_ = photos
         self.filters_ = ridge_filters(photos, self.alpha)
         self.basis_ = ridge_basis(photos, self.alpha)
@@ -56,11 +55,8 @@ class RRC(Representation):
             fit = coordinates @ self.basis_
         # The weighted code is the plain code of the probe with its outliers filled from the fit.
         codes = (fit + weights * (probes - fit)) @ self.filters_.T
-        squares = np.empty((len(probes), len(self.classes_)))
-        for person in range(len(self.classes_)):
-            own = self.owner_ == person
-            errors = probes - codes[:, own] @ self.atoms_[own]
-            squares[:, person] = np.vecdot(errors, weights * errors)
+        errors = (probes - part for part in _parts_of_fit(codes, self.atoms_, self.owner_))
+        squares = np.column_stack([np.vecdot(error, weights * error) for error in errors])
         energies = np.maximum(np.vecdot(probes, weights * probes), TINY)
         return residual_scores(np.sqrt(squares / energies[:, None]), probes)
 
@@ -77,7 +73,7 @@ class NMR(Representation):
         The ridge, for photos and probes of length 1.
     """
 
-    def __init__(self, image_shape: Shape | None = None, *, alpha: float = 0.1) -> None:
+    def __init__(self, image_shape: Shape | None = None, *, alpha: float = 0.05) -> None:
         self.image_shape = image_shape
         self.alpha = alpha
 
@@ -89,16 +85,20 @@ class NMR(Representation):
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
         require_positive(alpha=self.alpha)
-        self._shape()
         self.atoms_ = photos
+        self.filters_ = nuclear_filters(photos, self._shape(), self.alpha)
 
     def _compare(self, probes: np.ndarray) -> np.ndarray:
         shape = self._shape()
-        codes = nuclear_regression(self.atoms_, probes, shape, self.alpha)
+        codes = nuclear_regression(self.atoms_, self.filters_, probes, shape)
         fit = codes @ self.atoms_
-        norms = np.empty((len(probes), len(self.classes_)))
-        for person in range(len(self.classes_)):
-            own = self.owner_ == person
-            norms[:, person] = nuclear_norms(fit - codes[:, own] @ self.atoms_[own], shape)
+        parts = _parts_of_fit(codes, self.atoms_, self.owner_)
+        norms = np.column_stack([nuclear_norms(fit - part, shape) for part in parts])
         whole = np.maximum(nuclear_norms(fit, shape), TINY)
         return residual_scores(norms / whole[:, None], fit)
+
+
+def _parts_of_fit(codes: np.ndarray, atoms: np.ndarray, owner: np.ndarray) -> Iterator[np.ndarray]:
+    """Each person's share of codes @ atoms, in turn."""
+    for rows in np.split(np.arange(len(owner)), np.flatnonzero(np.diff(owner)) + 1):
+        yield codes[:, rows] @ atoms[rows]

@@ -6,7 +6,6 @@ from math import ceil
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fewface.errors import InputError
 from fewface.methods.representation import (
     TINY,
     Representation,
@@ -17,13 +16,15 @@ from fewface.methods.representation import (
     unit_rows,
 )
 from fewface.solvers import lasso, robust_pca
-from fewface.solvers.checks import require_positive
+from fewface.solvers.checks import require_positive, require_share
 from fewface.solvers.devices import namespace
 from fewface.solvers.memory import require_memory
 from fewface.solvers.metafaces import learn_metafaces
 
 # What is this short, beside a photo of length 1, is noise (Tang et al.'s eta).
 NEGLIGIBLE = 1e-3
+# A low-rank part shorter than this is what is left of a face, not the face less its errors.
+LEAST_KEPT = 0.5
 
 
 class SparseCoder(Representation):
@@ -109,6 +110,9 @@ class SparseCoder(Representation):
 class SRC(SparseCoder):
     """Sparse-representation classification (Wright et al. 2009): the atoms are the photos."""
 
+    def __init__(self, alpha: float = 5e-4, *, device: str = "cpu") -> None:
+        super().__init__(alpha, device=device)
+
     def _dictionaries(
         self, photos: np.ndarray, owner: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -159,16 +163,15 @@ class LRSESC(SparseCoder):
     def __init__(
         self, alpha: float = 1e-3, *, sparsity: float | None = None, device: str = "cpu"
     ) -> None:
-        self.alpha = alpha
+        super().__init__(alpha, device=device)
         self.sparsity = sparsity
-        self.device = device
 
     def _dictionaries(
         self, photos: np.ndarray, owner: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         low_rank, errors = robust_pca(photos, self.sparsity, groups=owner)
-        # Robust PCA calls all of a lone photo error, which would erase the person.
-        erased = np.linalg.norm(low_rank, axis=1) < NEGLIGIBLE
+        # Robust PCA can call all of a lone or odd photo error, which would erase the person.
+        erased = np.linalg.norm(low_rank, axis=1) < LEAST_KEPT
         whole = erased | (np.bincount(owner) == 1)[owner]
         low_rank[whole], errors[whole] = photos[whole], 0
         return low_rank, owner, errors
@@ -202,20 +205,18 @@ class MFL(SparseCoder):
         alpha: float = 1e-3,
         *,
         atom_share: float = 0.75,
-        learning_alpha: float = 0.01,
+        learning_alpha: float = 1e-3,
         device: str = "cpu",
     ) -> None:
-        self.alpha = alpha
+        super().__init__(alpha, device=device)
         self.atom_share = atom_share
         self.learning_alpha = learning_alpha
-        self.device = device
 
     def _dictionaries(
         self, photos: np.ndarray, owner: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        require_positive(atom_share=self.atom_share, learning_alpha=self.learning_alpha)
-        if self.atom_share > 1:
-            raise InputError(f"atom_share must be at most 1, not {self.atom_share!r}.")
+        require_share(atom_share=self.atom_share)
+        require_positive(learning_alpha=self.learning_alpha)
         atoms, kept = np.empty_like(photos), np.zeros(len(photos), dtype=bool)
         for rows in people_by_size(owner):
             slots = rows[:, : min(ceil(self.atom_share * rows.shape[1]), photos.shape[1])]

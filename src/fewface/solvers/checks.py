@@ -30,6 +30,12 @@ def require_positive(**numbers: object) -> None:
             raise InputError(f"{name} must be a positive number, not {value!r}.")
 
 
+def require_share(**numbers: object) -> None:
+    for name, value in numbers.items():
+        if not (isinstance(value, Real) and 0 < float(value) <= 1):
+            raise InputError(f"{name} must be above 0 and at most 1, not {value!r}.")
+
+
 def require_count(**numbers: object) -> None:
     for name, value in numbers.items():
         if not (isinstance(value, Integral) and int(value) > 0):

@@ -40,7 +40,7 @@ def four_rows(first: int, stop: int) -> tuple[int, int, int, int]:
     return first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
 
 
-@kernel
+@inlined
 def subtract_rows(
     target: np.ndarray, matrix: np.ndarray, rows: np.ndarray, weights: np.ndarray, width: int
 ) -> None:

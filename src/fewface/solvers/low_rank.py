@@ -54,15 +54,17 @@ def robust_pca(
         8 * (3 * len(X) + 7 * sizes.max()) * X.shape[1], f"Robust PCA of {len(X):,} rows"
     )
 
-    X = np.require(X, float, ["C", "W"])
+    X = np.require(X, float, ["C", "A", "W"])
     weights = np.maximum(sizes, X.shape[1]) ** -0.5
     if sparsity is not None:
         weights[:] = sparsity
     low_rank, sparse, errors = np.empty_like(X), np.empty_like(X), np.empty(len(starts))
 
+    limits = float(tol), int(max_iter)
+
     def split(some: slice) -> None:
         errors[some] = _split_groups(
-            X, order, starts[some], sizes[some], weights[some], low_rank, sparse, tol, max_iter
+            X, order, starts[some], sizes[some], weights[some], low_rank, sparse, *limits
         )
 
     in_threads(split, len(starts))
@@ -139,13 +141,11 @@ def _split(
                 rest = X[i, p] - low_rank[i, p] + dual[i, p]
                 clipped = min(max(rest, -bound), bound)
                 sparse[i, p] = rest - clipped
-                target[i, p] = low_rank[i, p] + clipped
+                low_rank[i, p] = target[i, p] = low_rank[i, p] + clipped
         removed = _removed_share(_gram(target), 1 / mu)
         next_mu = min(PENALTY_GROWTH * mu, mu_limit)
         misfit = 0.0
         for i in range(height):
-            for p in range(width):
-                low_rank[i, p] = target[i, p]
             subtract_rows(low_rank[i], target, rows, removed[i], width)
             for p in range(width):
                 updated = target[i, p] - low_rank[i, p]

@@ -10,12 +10,13 @@ def learn_metafaces(X: np.ndarray, n_atoms: int, alpha: float) -> np.ndarray:
     """Minimise 1/2 |X - codes @ atoms|^2 + alpha |codes|_1 over atoms of length 1.
 
     `X` is (n_sets, n_rows, n_features) with rows of length 1 or 0; returns the atoms,
-    (n_sets, n_atoms, n_features). The problem is not convex: this is a local minimum.
+    (n_sets, n_atoms, n_features), with zero for any that no row uses. The problem is not convex:
+    this descends from the principal directions, an atom at a time, until the objective settles.
     """
     # The atoms lie in the span of the rows, so a few coordinates stand in for the features.
-    basis, triangle = np.linalg.qr(X.mT)
-    rows = triangle.mT
-    atoms = _spread_rows(rows, n_atoms)
+    left, strengths, basis = np.linalg.svd(X, full_matrices=False)
+    rows = left * strengths[:, None]
+    atoms = np.tile(np.eye(n_atoms, rows.shape[2]), (len(X), 1, 1))
     codes, residual = np.zeros((*rows.shape[:2], n_atoms)), rows.copy()
     objective = np.full(len(X), np.inf)
     for _ in range(MAX_SWEEPS):
@@ -23,7 +24,7 @@ def learn_metafaces(X: np.ndarray, n_atoms: int, alpha: float) -> np.ndarray:
             residual += codes[:, :, j, None] * atoms[:, None, j]
             fit = np.vecdot(residual, atoms[:, None, j])
             codes[:, :, j] = fit - fit.clip(-alpha, alpha)
-            direction = np.vecdot(residual, codes[:, :, j, None], axis=1)
+            direction = np.vecdot(residual.mT, codes[:, None, :, j])
             length = np.linalg.norm(direction, axis=1, keepdims=True)
             np.divide(direction, length, out=atoms[:, j], where=length > 0)
             residual -= codes[:, :, j, None] * atoms[:, None, j]
@@ -31,17 +32,4 @@ def learn_metafaces(X: np.ndarray, n_atoms: int, alpha: float) -> np.ndarray:
         objective = (residual**2).sum(axis=(1, 2)) / 2 + alpha * np.abs(codes).sum(axis=(1, 2))
         if (previous - objective <= SETTLED * objective).all():
             break
-    return atoms @ basis.mT
-
-
-def _spread_rows(rows: np.ndarray, count: int) -> np.ndarray:
-    """Pick from each set, in turn, the row that those picked before it explain worst."""
-    sets, rest = np.arange(len(rows)), rows.copy()
-    picked = np.empty((len(rows), count, rows.shape[2]))
-    for j in range(count):
-        squares = np.vecdot(rest, rest)
-        worst = squares.round(9).argmax(axis=1)  # Ties go by order, not by rounding error.
-        picked[:, j] = rows[sets, worst]
-        pivot = rest[sets, worst, None]
-        rest -= rest @ pivot.mT * pivot / np.maximum(squares[sets, worst, None, None], 1e-18)
-    return picked
+    return atoms @ basis * codes.mT.any(axis=2, keepdims=True)

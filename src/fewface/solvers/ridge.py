@@ -1,7 +1,7 @@
 """Ridge coding: minimise |x - c @ atoms|^2 + alpha |c|^2."""
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.linalg import cho_solve, cholesky, qr, solve_triangular
 
 # For probes of length 1.
 TOLERANCE = 1e-3
@@ -23,7 +23,7 @@ def ridge_filters(atoms: np.ndarray, alpha: float) -> np.ndarray:
 def ridge_basis(atoms: np.ndarray, alpha: float) -> np.ndarray:
     """Rows, at most n_features of them, that give the fit as probes @ basis.T @ basis."""
     if len(atoms) > atoms.shape[1]:
-        atoms = np.linalg.qr(atoms, mode="r")
+        atoms = qr(atoms, mode="r", check_finite=False)[0][: atoms.shape[1]]
     return solve_triangular(_factor(atoms, alpha), atoms, lower=True, check_finite=False)
 
 
