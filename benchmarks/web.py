@@ -24,8 +24,10 @@ from fewface.cli.serve import TOKEN_VARIABLE
 
 CLIENTS = 16
 PEOPLE = 100
-NEWCOMERS = 40
+NEWCOMERS = 10
 PHOTOS = 3
+# No enrolment starts after this long, however many are left.
+LOAD_SECONDS = 30
 # A stuck server ends the benchmark with an error after this long.
 PATIENCE_SECONDS = 300
 
@@ -107,6 +109,7 @@ def run_load(
                 _timed(client, "enrol", photo, name=name)
                 for name, photos in newcomers.items()
                 for photo in photos
+                if time.perf_counter() - start < LOAD_SECONDS
             ]
         finally:
             enrolled.set()

@@ -16,20 +16,29 @@ class Given(BaseModel):
 
 
 class Finder(Given):
-    cropped: bool = Field(False, description="The photo is already cut to one face.")
+    cropped: bool = Field(default=False, description="The photo is already cut to one face.")
     min_face: int | None = Field(
-        None, ge=20, le=100_000, description="The width in pixels of the smallest face to find."
+        default=None,
+        ge=20,
+        le=100_000,
+        description="The width in pixels of the smallest face to find.",
     )
 
 
 class Identify(Finder):
-    false_accept: Rate | None = Field(None, description="By default, the gallery's own rate.")
+    false_accept: Rate | None = Field(
+        default=None, description="By default, the gallery's own rate."
+    )
 
 
 class Enrol(Finder):
     name: str = Field(description="Who is in the photo: someone enrolled, or someone new.")
-    face: int | None = Field(None, ge=1, description="Which face, counting from 1 at the left.")
-    file: str = Field("", max_length=1000, description="The file name to keep with the face.")
+    face: int | None = Field(
+        default=None, ge=1, description="Which face, counting from 1 at the left."
+    )
+    file: str = Field(
+        default="", max_length=1000, description="The file name to keep with the face."
+    )
 
 
 class Settings(Given):
@@ -41,7 +50,9 @@ class NewName(Given):
 
 
 class Renaming(NewName):
-    merge: bool = Field(False, description="Allow a name that someone else has, joining the two.")
+    merge: bool = Field(
+        default=False, description="Allow a name that someone else has, joining the two."
+    )
 
 
 class Problem(BaseModel):
@@ -54,9 +65,14 @@ class Summary(BaseModel):
     people: int = 0
     photos: int = 0
     strangers: int = 0
-    method: str | None = Field(None, description="Null until the first enrolment makes the file.")
-    weights: bool = Field(False, description="Whether pretrained weights are in use.")
+    method: str | None = Field(
+        default=None, description="Null until the first enrolment makes the file."
+    )
+    weights: bool = Field(default=False, description="Whether pretrained weights are in use.")
     false_accept: Rate | None = None
+    modified: float | None = Field(
+        default=None, description="When it last changed, in Unix seconds."
+    )
     max_photo_bytes: int
 
 

@@ -28,6 +28,7 @@ def get_summary(gallery: Served) -> schemas.Summary:
         method=info.method_in_use,
         weights=info.weights is not None,
         false_accept=info.false_accept,
+        modified=gallery.path.stat().st_mtime,
         max_photo_bytes=MAX_PHOTO_BYTES,
     )
 

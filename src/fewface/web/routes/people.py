@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query
 
 from fewface.gallery import Person
 from fewface.web import schemas
+from fewface.web.pictures import as_jpeg
 from fewface.web.routes import JpegResponse, Served
 
 LARGEST_PAGE = 1000
@@ -52,8 +53,8 @@ def remove_person(gallery: Served, name: Name) -> None:
 
 @router.get("/photos/{photo_id}", response_class=JpegResponse)
 def get_photo(gallery: Served, photo_id: int) -> JpegResponse:
-    """Fetch a stored face."""
-    return JpegResponse(gallery.photo(photo_id).face.jpeg)
+    """Fetch a stored face, framed as it is compared."""
+    return JpegResponse(as_jpeg(gallery.photo(photo_id).face.portrait))
 
 
 @router.patch("/photos/{photo_id}", status_code=204)

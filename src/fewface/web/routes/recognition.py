@@ -52,11 +52,7 @@ def explain(gallery: Served, photo: Uploaded, options: IdentifyOptions) -> schem
     """Identify, with pictures of the photo, its faces and the regions that decided each."""
     pixels = read_photo(photo.content)
     faces = [
-        schemas.ExplainedFace(
-            **found.match.as_dict() | {"candidates": list(_evidence(gallery, found))},
-            portrait=pictures.as_data_url(found.match.face.portrait),
-        )
-        for found in gallery.explain(pixels, **options.model_dump())
+        _illustrated(gallery, found) for found in gallery.explain(pixels, **options.model_dump())
     ]
     return schemas.Explanation(**dict(pictures.scene(pixels)), faces=faces)
 
@@ -98,6 +94,13 @@ def _outcome(result: Enrolment) -> schemas.Enrolment:
         photo_id=result.photo_id,
         boxes=[list(face.box) for face in result.faces],
     )
+
+
+def _illustrated(gallery: Gallery, explanation: Explanation) -> schemas.ExplainedFace:
+    fields = explanation.match.as_dict()
+    fields["candidates"] = list(_evidence(gallery, explanation))
+    portrait = pictures.as_data_url(explanation.match.face.portrait)
+    return schemas.ExplainedFace(**fields, portrait=portrait)
 
 
 def _evidence(gallery: Gallery, explanation: Explanation) -> Iterator[schemas.Evidence]:

@@ -66,9 +66,12 @@ export async function sendPhoto(path, file, query) {
   const limit = gallery.summary.max_photo_bytes;
   if (file.size > limit) throw new Problem(`It is past the limit of ${limit / 1e6} MB.`, 413);
   // fetch reports a file that has gone just as it does a server that has.
-  await file.slice(0, 1).arrayBuffer().catch(() => {
-    throw new Problem("It cannot be read. Was it moved or changed?", 422);
-  });
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Problem("It cannot be read. Was it moved or changed?", 422);
+    });
   return call("POST", path, { query, body: file });
 }
 
@@ -76,5 +79,7 @@ export async function sendPhoto(path, file, query) {
 export async function storePhoto(path, file, query) {
   const outcome = await sendPhoto(path, file, query);
   if (outcome.status !== "skipped") return outcome;
-  throw Object.assign(new Problem(outcome.reason, 422, outcome.cause), { photoId: outcome.photo_id });
+  throw Object.assign(new Problem(outcome.reason, 422, outcome.cause), {
+    photoId: outcome.photo_id,
+  });
 }

@@ -17,11 +17,25 @@ const REFUSALS = {
 export async function takePhotos(several) {
   const files = [];
   const status = new Status();
-  const video = el("video.viewfinder", { autoplay: true, playsinline: true, "aria-label": "Camera" });
+  const video = el("video.viewfinder", {
+    autoplay: true,
+    playsinline: true,
+    "aria-label": "Camera",
+  });
   const shots = el("div.faces.small");
-  const use = button("plain", "Use photos", () => close(files), { disabled: true, hidden: !several });
+  const use = button("plain", "Use photos", () => close(files), {
+    disabled: true,
+    hidden: !several,
+  });
   const shutter = button("primary", "Take photo", take, { disabled: true });
-  const { close, closed } = openDialog("wide", "Camera", video, status.node, shots, el("div.actions.end", use, shutter));
+  const { close, closed } = openDialog(
+    "wide",
+    "Camera",
+    video,
+    status.node,
+    shots,
+    el("div.actions.end", use, shutter),
+  );
 
   async function take() {
     const file = await frameOf(video, `Camera ${files.length + 1}.jpg`);

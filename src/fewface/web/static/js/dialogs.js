@@ -12,7 +12,12 @@ export function openDialog(style, title, ...content) {
   };
   const label = el("h2", title);
   const dismiss = button("quiet.square", icon("close"), () => close(), { "aria-label": "Close" });
-  const dialog = el(`dialog.${style}`, { "aria-label": label.textContent }, el("header", label, dismiss), ...content);
+  const dialog = el(
+    `dialog.${style}`,
+    { "aria-label": label.textContent },
+    el("header", label, dismiss),
+    ...content,
+  );
   const closed = new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
@@ -33,7 +38,7 @@ export function confirmed(title, consequence, action, picture) {
     el(
       "div.actions.end",
       button("plain", "Cancel", () => close(false), { autofocus: true }),
-      button("danger", action, () => close(true)),
+      button("danger", el("span.caption", action), () => close(true)),
     ),
   );
   return closed;

@@ -19,7 +19,11 @@ const zones = new Map();
 
 /** `onPhotos` gets the picks. `options` is the finder's query for the kind of photo chosen. */
 export class Dropzone {
-  #kind = el("select", { "aria-label": "Kind of photo" }, KINDS.map(([label]) => el("option", label)));
+  #kind = el(
+    "select",
+    { "aria-label": "Kind of photo" },
+    KINDS.map(([label]) => el("option", label)),
+  );
   #status = new Status();
   #onPhotos;
 
@@ -80,7 +84,8 @@ export class Dropzone {
 
 /** The whole window is the target: a near miss would make the browser leave for the photo. */
 export function acceptDrops() {
-  const current = () => !document.querySelector("dialog") && zones.get(document.querySelector(".dropzone"));
+  const current = () =>
+    !document.querySelector("dialog") && zones.get(document.querySelector(".dropzone"));
   const highlight = (isOn) => document.body.classList.toggle("dragging", isOn);
   const onFiles = (type, handle) =>
     addEventListener(type, (event) => {

@@ -25,7 +25,10 @@ export class Status {
   }
 
   fail(error, ...remedies) {
-    fill(this.node, el("p.notice.error", { role: "alert" }, el("span", error.message), ...remedies));
+    fill(
+      this.node,
+      el("p.notice.error", { role: "alert" }, el("span", error.message), ...remedies),
+    );
   }
 
   /** Run `work` under a label, and show its error here. A second click meanwhile does nothing. */

@@ -10,7 +10,9 @@ function tidy(picks) {
 }
 
 export const fromFiles = (files) =>
-  tidy([...files].map((file) => ({ file, path: (file.webkitRelativePath || file.name).split("/") })));
+  tidy(
+    [...files].map((file) => ({ file, path: (file.webkitRelativePath || file.name).split("/") })),
+  );
 
 export async function fromDrop(transfer) {
   // Taken at once: the browser empties the transfer at the first await.
@@ -41,7 +43,8 @@ async function walk(entry) {
 export function byFolder(picks) {
   const [{ path: first }] = picks;
   let depth = 0;
-  while (picks.every(({ path }) => path.length > depth + 1 && path[depth] === first[depth])) depth++;
+  while (picks.every(({ path }) => path.length > depth + 1 && path[depth] === first[depth]))
+    depth++;
   const groups = Map.groupBy(picks, ({ path }) => (path.length > depth + 1 ? path[depth] : ""));
   if (groups.size === 1) return [{ name: first[depth - 1] ?? "", picks }];
   return [...groups].map(([name, own]) => ({ name, picks: own }));

@@ -62,7 +62,8 @@ addEventListener("hashchange", async () => {
   document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   await show();
   scrollTo(0, 0);
-  if (!main.contains(document.activeElement)) main.querySelector("h1")?.focus({ preventScroll: true });
+  if (!main.contains(document.activeElement))
+    main.querySelector("h1")?.focus({ preventScroll: true });
 });
 // The command line may have changed the gallery while another window was in front.
 addEventListener("focus", () => gallery.summary && show());

@@ -26,7 +26,9 @@ async function imageOf(blob, alt) {
 /** Fetched by script, since an <img> cannot send the token. */
 export function storedFace(photoId, alt = "") {
   const frame = el("span.face");
-  return whenSeen(frame, async () => frame.append(await imageOf(await call("GET", `photos/${photoId}`), alt)));
+  return whenSeen(frame, async () =>
+    frame.append(await imageOf(await call("GET", `photos/${photoId}`), alt)),
+  );
 }
 
 export const inlineFace = (dataUrl, alt) => el("span.face", el("img", { src: dataUrl, alt }));
@@ -50,7 +52,7 @@ export function boxedPhoto({ picture, width, height }, marks, onPick) {
         "--top": top / height,
         "--width": across / width,
         "--height": down / height,
-        "data-low": (top + down) / height > 0.93,
+        "data-low": (top + down) / height > 0.97,
         "data-right": (left + across / 2) / width > 0.7,
       },
       el("bdi", label),

@@ -6,14 +6,20 @@ const schema = await (await fetch("openapi.json")).json();
 const base = new URL(".", location).href.slice(0, -1);
 
 /** Text in which `backticks` mark code. */
-const prose = (text = "") => text.split("`").map((part, index) => (index % 2 ? el("code", part) : part));
-const joined = (parts, between) => parts.flatMap((part, index) => (index ? [between, ...part] : part));
+const prose = (text = "") =>
+  text.split("`").map((part, index) => (index % 2 ? el("code", part) : part));
+const joined = (parts, between) =>
+  parts.flatMap((part, index) => (index ? [between, ...part] : part));
 
 function typeOf(shape) {
   const name = shape.$ref?.split("/").at(-1);
   if (name) return [el("a", { href: `#${name}` }, name)];
   if (shape.anyOf) return joined(shape.anyOf.map(typeOf), " or ");
-  if (shape.enum) return joined(shape.enum.map((value) => [JSON.stringify(value)]), " | ");
+  if (shape.enum)
+    return joined(
+      shape.enum.map((value) => [JSON.stringify(value)]),
+      " | ",
+    );
   return shape.type === "array" ? ["list of ", ...typeOf(shape.items)] : [shape.type];
 }
 
@@ -38,7 +44,10 @@ function example(method, path, { parameters = [], requestBody }) {
   const needed = parameters.filter((parameter) => parameter.required && parameter.in === "query");
   const query = needed.map(({ name }) => ` --url-query ${name}=${name.toUpperCase()}`).join("");
   let body = "";
-  if (requestBody) body = requestBody.content["application/json"] ? " --json @body.json" : " --data-binary @photo.jpg";
+  if (requestBody)
+    body = requestBody.content["application/json"]
+      ? " --json @body.json"
+      : " --data-binary @photo.jpg";
   return `curl -X ${method} ${base}${path.replace(/{\w+}/, "1")}${query}${body}`;
 }
 
@@ -49,7 +58,13 @@ function operation({ method, path, details }) {
     el("h3", el(`span.method.${method.toLowerCase()}`, method), el("code", path)),
     el("p", prose(details.description)),
     fields(details.parameters ?? []),
-    el("p.muted", details.requestBody && ["Takes ", ...bodyOf(details.requestBody), ". "], `Answers ${status} with `, bodyOf(response), "."),
+    el(
+      "p.muted",
+      details.requestBody && ["Takes ", ...bodyOf(details.requestBody), ". "],
+      `Answers ${status} with `,
+      bodyOf(response),
+      ".",
+    ),
     el("pre", example(method, path, details)),
   );
 }
@@ -65,12 +80,24 @@ function model([name, { description, properties }]) {
 }
 
 const operations = Object.entries(schema.paths).flatMap(([path, methods]) =>
-  Object.entries(methods).map(([method, details]) => ({ method: method.toUpperCase(), path, details })),
+  Object.entries(methods).map(([method, details]) => ({
+    method: method.toUpperCase(),
+    path,
+    details,
+  })),
 );
 const sections = Map.groupBy(operations, ({ details }) => details.tags[0]);
-document.querySelector("main").append(
-  el("p", prose(schema.info.description), " Every failure answers with a ", typeOf({ $ref: "Problem" }), "."),
-  ...[...sections].flatMap(([title, own]) => [el("h2", title), ...own.map(operation)]),
-  el("h2", "Types"),
-  ...Object.entries(schema.components.schemas).map(model),
-);
+document
+  .querySelector("main")
+  .append(
+    el(
+      "p",
+      prose(schema.info.description),
+      " Every failure answers with a ",
+      typeOf({ $ref: "Problem" }),
+      ".",
+    ),
+    ...[...sections].flatMap(([title, own]) => [el("h2", title), ...own.map(operation)]),
+    el("h2", "Types"),
+    ...Object.entries(schema.components.schemas).map(model),
+  );

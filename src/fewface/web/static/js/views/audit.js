@@ -17,14 +17,23 @@ const KINDS = {
   "enrolled-stranger": "Not a stranger",
 };
 const FIXES = {
-  move: (names) => [["Move to ", named(names.at(-1))], "Someone left with no photo is removed."],
-  merge: (names) => [["Merge into ", named(names[1])], ["The name ", named(names[0]), " is removed."]],
-  remove: () => ["Remove photo", "It is erased for good, and its person too if it is their last."],
+  move: {
+    action: (names) => ["Move to ", named(names.at(-1))],
+    consequence: "Someone left with no photo is removed.",
+  },
+  merge: {
+    action: (names) => ["Merge into ", named(names[1])],
+    consequence: "Their photos are joined, and the other name is removed.",
+  },
+  remove: {
+    action: () => ["Remove photo"],
+    consequence: "It is erased for good, and its person too if it is their last.",
+  },
 };
 
 const status = new Status();
 const report = el("div.stack");
-let audited = null;
+let drawnAt = null;
 
 export const node = el(
   "section.stack",
@@ -38,26 +47,34 @@ export const node = el(
 );
 
 export function refresh() {
-  if (audited === JSON.stringify(gallery.summary)) return;
-  fill(report, el("div.card.empty", icon("tick"), el("p", "Run the audit to look for mistakes. A large gallery takes minutes.")));
+  if (drawnAt === gallery.summary.modified) return;
+  fill(
+    report,
+    el(
+      "div.card.empty",
+      icon("tick"),
+      el("p", "Run the audit to look for mistakes. A large gallery takes minutes."),
+    ),
+  );
   if (gallery.summary.photos <= MOST_PHOTOS_UNASKED) run();
 }
 
 function run() {
   fill(report);
   return status.run(`Checking ${counted(gallery.summary.photos, "photo")}`, async () => {
-    const summary = JSON.stringify(gallery.summary);
+    const { modified } = gallery.summary;
     draw(await call("GET", "audit"));
-    audited = summary;
+    drawnAt = modified;
   });
 }
 
 function draw(audit) {
   const { findings, accuracy, tradeoff } = audit;
   const tested = `of ${counted(tradeoff.people_tested, "held-out photo")}`;
+  const letIn = `${tradeoff.measured ? "" : "an estimated "}${percent(tradeoff.false_accept)}`;
   const untested = "needs two photos of someone";
   const settle = (fixed) => {
-    audited = JSON.stringify(gallery.summary);
+    drawnAt = gallery.summary.modified;
     draw({ ...audit, findings: findings.filter((finding) => !overlap(finding, fixed)) });
     status.say("Fixed. Run the audit again for new figures.");
     status.catchFocus();
@@ -66,29 +83,43 @@ function draw(audit) {
     report,
     el(
       "div.tiles",
-      tile("Right person first", accuracy, accuracy === null ? `${untested}, and two people` : tested),
-      tile("Missed", tradeoff.missed, tradeoff.missed === null ? untested : `with ${percent(tradeoff.false_accept)} of strangers let in`),
-      el("div.card", el("small", "To look at"), el("strong", number(findings.length)), el("small", "doubtful photos and names")),
+      tile(
+        "Right person first",
+        percent(accuracy),
+        accuracy === null ? `${untested}, and two people` : tested,
+      ),
+      tile(
+        "Missed",
+        percent(tradeoff.missed),
+        tradeoff.missed === null ? untested : `with ${letIn} of strangers let in`,
+      ),
+      tile("To look at", number(findings.length), "doubtful photos and names"),
     ),
     findings.length
-      ? el("div.card", growingList("ul.rows.findings", findings, (finding) => row(finding, settle)))
+      ? el(
+          "div.card",
+          growingList("ul.rows.findings", findings, (finding) => row(finding, settle)),
+        )
       : el("div.card.empty", icon("tick"), el("h2", "Nothing looks wrong")),
   );
 }
 
-const tile = (title, share, note) =>
-  el("div.card", el("small", title), el("strong", share === null ? "–" : percent(share)), el("small", note));
+const tile = (title, figure, note) =>
+  el("div.card", el("small", title), el("strong", figure), el("small", note));
 
 /** Whether a fix has taken away a photo or a name that a finding speaks of. */
 const overlap = (finding, fixed) =>
-  finding.photo_ids.includes(fixed.photo_ids[0]) || (fixed.fix === "merge" && finding.names.includes(fixed.names[0]));
+  finding.photo_ids.includes(fixed.photo_ids[0]) ||
+  (fixed.fix === "merge" && finding.names.includes(fixed.names[0]));
 
 function row(finding, settle) {
   const own = new Status();
-  const words = () => FIXES[finding.fix](finding.names);
+  // Made anew for each use, since an element can stand in one place only.
+  const action = () => FIXES[finding.fix].action(finding.names);
   async function fix() {
-    const [action, consequence] = words();
-    if (!(await confirmed([action, "?"].flat(), consequence, words()[0], storedFace(finding.photo_ids[0])))) return;
+    const { consequence } = FIXES[finding.fix];
+    const face = storedFace(finding.photo_ids[0]);
+    if (!(await confirmed([...action(), "?"], consequence, action(), face))) return;
     await own.run("Fixing", async () => {
       await change("POST", "audit/fix", { json: finding });
       settle(finding);
@@ -96,8 +127,11 @@ function row(finding, settle) {
   }
   return el(
     "li",
-    el("div.faces", finding.photo_ids.map((id) => storedFace(id, `Photo ${id}`))),
+    el(
+      "div.faces",
+      finding.photo_ids.map((id) => storedFace(id, `Photo ${id}`)),
+    ),
     el("div.grow", el("strong", KINDS[finding.kind]), el("p.muted", finding.message), own.node),
-    button("plain", el("span.caption", words()[0]), fix),
+    button("plain", el("span.caption", action()), fix),
   );
 }

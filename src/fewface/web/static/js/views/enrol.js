@@ -14,13 +14,16 @@ const STEPS = [
   ["Identify", "Drop a new photo to see who is in it. Anyone else comes back as unknown."],
 ];
 
-const steps = el("ol.steps", STEPS.map(([title, text]) => el("li.card", el("strong", title), el("p", text))));
+const steps = el(
+  "ol.steps",
+  STEPS.map(([title, text]) => el("li.card", el("strong", title), el("p", text))),
+);
 const workspace = el("div.stack");
 const reports = el("div.stack");
 const batches = new Batches();
 const dropzone = new Dropzone({
-  title: "Drop photos or folders here",
-  hint: "Only the face is kept from each photo.",
+  title: "Drop photos or folders",
+  hint: "Only faces are kept.",
   severalShots: true,
   onPhotos: (picks) => ask(byFolder(picks)),
 });
@@ -66,7 +69,10 @@ async function enrol(picks) {
     if (!name) return outcomes.skip(job, new Error("It was given no name."));
     outcomes.add(job, await storePhoto("enrol", file, { ...options, name, file: file.name }));
   };
-  const left = await batches.add("Enrolling", jobs, work, (job, problem) => outcomes.skip(job, problem));
+  const left = await batches.add("Enrolling", jobs, work, (job, problem) =>
+    outcomes.skip(job, problem),
+  );
   outcomes.finish();
-  if (left.length) ask([...Map.groupBy(left, (job) => job.name)].map(([name, own]) => ({ name, picks: own })));
+  if (left.length)
+    ask([...Map.groupBy(left, (job) => job.name)].map(([name, own]) => ({ name, picks: own })));
 }

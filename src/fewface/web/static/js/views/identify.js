@@ -1,6 +1,6 @@
 // Identify: a strip of the photos given, and one of them in full.
 
-import { sendPhoto } from "../api.js";
+import { gallery, sendPhoto } from "../api.js";
 import { el, fill, named } from "../dom.js";
 import { CROPPED, Dropzone, SMALL_FACES } from "../dropzone.js";
 import { Batches, Status, button, heading, waiting } from "../feedback.js";
@@ -29,8 +29,9 @@ export const node = el(
   detail,
 );
 
-// The gallery may have changed while another screen showed, and the answer with it.
-addEventListener("hashchange", () => location.hash === "#identify" && shown && open(shown.photo));
+export function refresh() {
+  if (shown && shown.modified !== gallery.summary.modified) open(shown.photo);
+}
 
 function identifyAll(picks) {
   const batch = (photos = picks.map((pick) => newPhoto(pick, dropzone.options)));
@@ -49,15 +50,21 @@ function identifyAll(picks) {
 function newPhoto({ file, path }, options) {
   const photo = { file, options, label: path.join("/"), face: 0, names: el("span.names", "…") };
   const text = el("span.grow", photo.names, el("small", photo.label));
-  photo.tab = button("tab", [thumbnail(file), text], () => open(photo), { "aria-pressed": "false" });
+  photo.tab = button("tab", [thumbnail(file), text], () => open(photo), {
+    "aria-pressed": "false",
+  });
   return photo;
 }
 
 function summarise(photo, faces) {
   const names = faces.filter((face) => face.name !== null).map((face) => named(face.name));
   const unknown = faces.length - names.length;
-  if (unknown) names.push(el("span.unknown", faces.length > 1 ? `${number(unknown)} unknown` : "Unknown"));
-  fill(photo.names, names.flatMap((name, index) => (index ? [", ", name] : [name])));
+  if (unknown)
+    names.push(el("span.unknown", faces.length > 1 ? `${number(unknown)} unknown` : "Unknown"));
+  fill(
+    photo.names,
+    names.flatMap((name, index) => (index ? [", ", name] : [name])),
+  );
 }
 
 function summariseFailure(photo, problem) {
@@ -69,7 +76,7 @@ async function open(photo, news) {
   shown?.photo.tab.setAttribute("aria-pressed", "false");
   photo.tab.setAttribute("aria-pressed", "true");
   if (shown?.photo !== photo) fill(detail, el("div.card.empty", waiting("Looking for faces")));
-  const turn = (shown = { photo });
+  const turn = (shown = { photo, modified: gallery.summary.modified });
   try {
     const answer = await sendPhoto("explain", photo.file, photo.options);
     summarise(photo, answer.faces);
@@ -92,7 +99,12 @@ function draw(photo, answer, news) {
     photo.face = index;
     boxes.forEach((box, other) => box.setAttribute("aria-pressed", String(other === index)));
     const source = { file: photo.file, options: { ...photo.options, face: index + 1 } };
-    const card = verdict(answer.faces[index], source, latest, (done) => shown.photo === photo && open(photo, done));
+    const card = verdict(
+      answer.faces[index],
+      source,
+      latest,
+      (done) => shown.photo === photo && open(photo, done),
+    );
     fill(panel, card.node);
     if (latest) card.status.catchFocus();
   }
@@ -103,13 +115,25 @@ function draw(photo, answer, news) {
 }
 
 function drawFailure(photo, problem) {
-  const retry = (label, options) => button("plain", label, () => open(Object.assign(photo, { options })));
+  const retry = (label, options) =>
+    button("plain", label, () => open(Object.assign(photo, { options })));
   const remedies = [
     problem.cause === "no-face" && retry("Use as a cropped face", CROPPED),
-    problem.cause === "no-face" && photo.options !== SMALL_FACES && retry("Look for small faces", SMALL_FACES),
+    problem.cause === "no-face" &&
+      photo.options !== SMALL_FACES &&
+      retry("Look for small faces", SMALL_FACES),
     !problem.isAboutOnePhoto && retry("Try again", photo.options),
   ];
   const status = new Status();
-  fill(detail, el("div.card.empty", thumbnail(photo.file), el("strong", photo.label), status.node, el("div.actions", remedies)));
+  fill(
+    detail,
+    el(
+      "div.card.empty",
+      thumbnail(photo.file),
+      el("strong", photo.label),
+      status.node,
+      el("div.actions", remedies),
+    ),
+  );
   status.fail(problem);
 }

@@ -16,7 +16,12 @@ export const nobodyYet = {
 };
 
 export function locked(retry) {
-  const field = el("input", { type: "password", "aria-label": "Token", autocomplete: "off", required: true });
+  const field = el("input", {
+    type: "password",
+    "aria-label": "Token",
+    autocomplete: "off",
+    required: true,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     keepToken(field.value.trim());
@@ -26,9 +31,13 @@ export function locked(retry) {
     node: notice(
       "scan",
       "This gallery needs its token",
-      el("p", "Open the whole address that “fewface serve” printed, or enter the part after “token=”."),
+      el(
+        "p",
+        "Open the whole address that “fewface serve” printed, or enter the part after “token=”.",
+      ),
       el("form.inline", { onsubmit }, field, el("button.primary", "Open")),
-      sessionStorage.getItem("token") && el("p.notice.error", { role: "alert" }, "That token is not this server's."),
+      sessionStorage.getItem("token") &&
+        el("p.notice.error", { role: "alert" }, "That token is not this server's."),
     ),
   };
 }

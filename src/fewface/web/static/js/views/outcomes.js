@@ -16,7 +16,12 @@ export class Outcomes {
   #faces = el("ul.faces.captioned");
   #doubts = el("ul.rows.doubts");
   #next = el("a.button.plain", { href: "#identify", hidden: true }, "Identify a photo");
-  node = el("section.card.stack.outcomes", el("div.spread", this.#title, this.#next), this.#faces, this.#doubts);
+  node = el(
+    "section.card.stack.outcomes",
+    el("div.spread.wrap", this.#title, this.#next),
+    this.#doubts,
+    this.#faces,
+  );
 
   focus() {
     this.#title.focus();
@@ -30,23 +35,31 @@ export class Outcomes {
     if (this.#faces.children.length > LATEST_SHOWN) this.#faces.firstChild.remove();
     // A reason beside a success says how one of several faces was picked.
     if (!outcome.reason) return;
-    this.#doubt(job, storedFace(outcome.photo_id), outcome.reason, "Choose another face", async () => {
-      const chosen = await enrolChosenFace(job);
-      if (!chosen) return;
-      if (chosen.photo_id !== outcome.photo_id) await change("DELETE", `photos/${outcome.photo_id}`);
-      tile.remove();
-      this.#count(kind, -1);
-      return chosen.photo_id === outcome.photo_id ? { ...outcome, reason: "" } : chosen;
-    });
+    this.#doubt(
+      job,
+      storedFace(outcome.photo_id),
+      outcome.reason,
+      "Choose another face",
+      async () => {
+        const chosen = await enrolChosenFace(job);
+        if (!chosen) return;
+        if (chosen.photo_id !== outcome.photo_id)
+          await change("DELETE", `photos/${outcome.photo_id}`);
+        tile.remove();
+        this.#count(kind, -1);
+        return chosen.photo_id === outcome.photo_id ? { ...outcome, reason: "" } : chosen;
+      },
+    );
   }
 
   skip(job, { message, cause }) {
     const { file, name, options } = job;
-    const [label, remedy] = {
-      "several-faces": ["Choose the face", () => enrolChosenFace(job)],
-      "no-face": ["Use as a cropped face", () => enrolFace(file, name, CROPPED)],
-      "enrolled-as-other": ["Move it", () => enrolFace(file, name, options)],
-    }[cause] ?? [];
+    const [label, remedy] =
+      {
+        "several-faces": ["Choose the face", () => enrolChosenFace(job)],
+        "no-face": ["Use as a cropped face", () => enrolFace(file, name, CROPPED)],
+        "enrolled-as-other": ["Move it", () => enrolFace(file, name, options)],
+      }[cause] ?? [];
     this.#count("skipped", 1);
     this.#doubt(job, thumbnail(file), message, label, async () => {
       const outcome = await remedy();
@@ -70,7 +83,12 @@ export class Outcomes {
         next.focus();
         this.add(job, outcome);
       });
-    const about = el("div.grow", el("strong", job.path.join("/")), el("p.muted", message), status.node);
+    const about = el(
+      "div.grow",
+      el("strong", job.path.join("/")),
+      el("p.muted", message),
+      status.node,
+    );
     const row = el("li", picture, about, label && button("plain", label, apply));
     this.#doubts.append(row);
   }

@@ -34,7 +34,11 @@ const next = button("plain", "Next", () => turn(PAGE), { hidden: true });
 
 export const node = el(
   "section.stack",
-  el("div.spread.wrap", heading("People", "Choose someone to rename them or remove photos."), search),
+  el(
+    "div.spread.wrap",
+    heading("People", "Choose someone to rename them or remove photos."),
+    search,
+  ),
   status.node,
   grid,
   el("div.pager", previous, range, next),
@@ -50,7 +54,9 @@ async function turn(step) {
 export async function refresh() {
   const request = ++latest;
   try {
-    const page = await call("GET", "people", { query: { search: search.value, offset, limit: PAGE } });
+    const page = await call("GET", "people", {
+      query: { search: search.value, offset, limit: PAGE },
+    });
     if (request !== latest) return;
     if (!page.people.length && offset) return await turn(-PAGE);
     if (drawn === null) status.clear();

@@ -18,12 +18,24 @@ export function editPerson({ name, photo_ids: photoIds }) {
 
   function face(id, index) {
     const label = { "aria-label": `Remove photo ${index + 1}` };
-    return el("li", storedFace(id, `Photo ${index + 1}`), button("plain.square", icon("bin"), () => removePhoto(id), label));
+    return el(
+      "li",
+      storedFace(id, `Photo ${index + 1}`),
+      button("plain.square", icon("bin"), () => removePhoto(id), label),
+    );
   }
 
   async function removePhoto(id) {
     if (photoIds.length === 1) return removePerson();
-    if (!(await confirmed("Remove this photo?", "It is erased from the gallery for good.", "Remove photo", storedFace(id)))) return;
+    if (
+      !(await confirmed(
+        "Remove this photo?",
+        "It is erased from the gallery for good.",
+        "Remove photo",
+        storedFace(id),
+      ))
+    )
+      return;
     await status.run("Removing", async () => {
       await change("DELETE", `photos/${id}`);
       photoIds = photoIds.filter((other) => other !== id);
@@ -35,7 +47,15 @@ export function editPerson({ name, photo_ids: photoIds }) {
 
   async function removePerson() {
     const consequence = `Their name, their ${counted(photoIds.length, "photo")} and all that was derived from them are erased for good.`;
-    if (!(await confirmed(["Remove ", named(name), "?"], consequence, "Remove for good", storedFace(photoIds[0])))) return;
+    if (
+      !(await confirmed(
+        ["Remove ", named(name), "?"],
+        consequence,
+        "Remove for good",
+        storedFace(photoIds[0]),
+      ))
+    )
+      return;
     await status.run("Removing", async () => {
       await change("DELETE", "person", { query });
       close([named(name), " is removed."]);
@@ -48,7 +68,10 @@ export function editPerson({ name, photo_ids: photoIds }) {
       close([named(name), " is now ", named(person.name), "."]);
     } catch (error) {
       if (error.cause !== "name-taken") throw error;
-      const consequence = [named(field.value), " is already enrolled. If the two are one person, their photos can be joined."];
+      const consequence = [
+        named(field.value),
+        " is already enrolled. If the two are one person, their photos can be joined.",
+      ];
       if (await confirmed("Merge two people?", consequence, "Merge")) await rename(true);
     }
   }

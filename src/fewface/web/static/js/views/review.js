@@ -16,8 +16,11 @@ export function review(groups, done) {
 
   function submit(event) {
     event.preventDefault();
-    if (!groups.some(({ name }) => name.trim())) return status.fail(new Error("Type a name first."));
-    done(groups.flatMap(({ name, picks }) => picks.map((pick) => ({ ...pick, name: name.trim() }))));
+    if (!groups.some(({ name }) => name.trim()))
+      return status.fail(new Error("Type a name first."));
+    done(
+      groups.flatMap(({ name, picks }) => picks.map((pick) => ({ ...pick, name: name.trim() }))),
+    );
   }
 
   function splitByFile() {
@@ -31,15 +34,20 @@ export function review(groups, done) {
     const isOne = groups.length === 1;
     fill(
       form,
-      el("h2", isOne ? "Who is this?" : `Check these ${number(groups.length)} names`),
-      !isOne && el("p.muted", "Photos with no name are left out."),
+      el(
+        "div",
+        el("h2", isOne ? "Who is this?" : `Check these ${number(groups.length)} names`),
+        !isOne && el("p.muted", "Photos with no name are left out."),
+      ),
       growingList("ul.rows", groups, row),
       status.node,
       el(
         "div.actions",
         el("button.primary", `Enrol ${counted(photos, "photo")}`),
         button("plain", "Cancel", () => done()),
-        isOne && photos > 1 && button("quiet", "Different people? Name each by its file", splitByFile),
+        isOne &&
+          photos > 1 &&
+          button("quiet", "Different people? Name each by its file", splitByFile),
       ),
     );
   }
@@ -59,7 +67,10 @@ function row(group) {
   return el(
     "li",
     field,
-    el("div.faces.small", picks.slice(0, MOST_THUMBNAILS).map(({ file }) => thumbnail(file))),
+    el(
+      "div.faces.small",
+      picks.slice(0, MOST_THUMBNAILS).map(({ file }) => thumbnail(file)),
+    ),
     el("span.muted", counted(picks.length, "photo")),
   );
 }

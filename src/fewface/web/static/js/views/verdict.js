@@ -7,7 +7,12 @@ import { enrolFace, nameField } from "../naming.js";
 import { inlineFace, storedFace } from "../pictures.js";
 import { score } from "../words.js";
 
-const DONE = { added: "Enrolled as ", already: "Already enrolled as ", moved: "Moved to ", undone: "No longer enrolled as " };
+const DONE = {
+  added: "Enrolled as ",
+  already: "Already enrolled as ",
+  moved: "Moved to ",
+  undone: "No longer enrolled as ",
+};
 
 /** `onChange` hears of an enrolment; the verdict drawn after it is given that as `news`. */
 export function verdict(face, { file, options }, news, onChange) {
@@ -23,7 +28,10 @@ export function verdict(face, { file, options }, news, onChange) {
       await onChange({ ...news, status: "undone" });
     });
   if (news) {
-    status.say(el("span", DONE[news.status], named(news.name), "."), news.status === "added" && button("plain", "Undo", undo));
+    status.say(
+      el("span", DONE[news.status], named(news.name), "."),
+      news.status === "added" && button("plain", "Undo", undo),
+    );
   }
   const leading = face.candidates.filter((candidate) => candidate.regions);
   const others = face.candidates.filter((candidate) => !candidate.regions);
@@ -31,10 +39,23 @@ export function verdict(face, { file, options }, news, onChange) {
     "section.card.stack.verdict",
     answer(face),
     status.node,
-    el("div.candidates", leading.map((candidate, rank) => evidence(face, candidate, rank, enrolAs))),
-    el("p.muted.fine", "Yellow marks the regions that spoke for each. The tick is the threshold; scores are not probabilities."),
-    others.length > 0 && el("div.others", others.map((candidate) => runnerUp(candidate, enrolAs))),
-    someoneElse(face, enrolAs),
+    el(
+      "div.candidates",
+      leading.map((candidate, rank) => evidence(face, candidate, rank, enrolAs)),
+    ),
+    el(
+      "p.muted.fine",
+      "Yellow marks the regions that spoke for each. The tick is the threshold; scores are not probabilities.",
+    ),
+    el(
+      "div.corrections",
+      el("h3", "Or enrol this face as"),
+      el(
+        "div.others",
+        others.map((candidate) => runnerUp(candidate, enrolAs)),
+      ),
+      someoneElse(enrolAs),
+    ),
   );
   return { node, status };
 }
@@ -42,12 +63,18 @@ export function verdict(face, { file, options }, news, onChange) {
 function answer({ name, portrait, score: best, threshold }) {
   const isKnown = name !== null;
   let reason = `Score ${score(best)}, above the threshold of ${score(threshold)}.`;
-  if (!isKnown && best > threshold) reason = "Another face in this photo is a closer match to the same person.";
-  else if (!isKnown) reason = `The best score, ${score(best)}, does not pass the threshold of ${score(threshold)}.`;
+  if (!isKnown && best > threshold)
+    reason = "Another face in this photo is a closer match to the same person.";
+  else if (!isKnown)
+    reason = `The best score, ${score(best)}, does not pass the threshold of ${score(threshold)}.`;
   return el(
     "header.answer",
     inlineFace(portrait, "The face"),
-    el("div.grow", el(isKnown ? "h2.known" : "h2.unknown", named(name ?? "Unknown")), el("p.muted", reason)),
+    el(
+      "div.grow",
+      el(isKnown ? "h2.known" : "h2.unknown", named(name ?? "Unknown")),
+      el("p.muted", reason),
+    ),
   );
 }
 
@@ -59,10 +86,18 @@ function evidence(face, candidate, rank, enrolAs) {
   return el(
     isAnswer ? "div.candidate.chosen" : "div.candidate",
     el("small", rank ? "Runner-up" : "Closest"),
-    el("div.pair", storedFace(candidate.photo_id, `Enrolled photo of ${name}`), inlineFace(candidate.regions, `Regions like ${name}`)),
-    el("div.spread", el("strong.caption", { title: name }, named(name)), el("span.figure", score(candidate.score))),
+    el(
+      "div.pair",
+      storedFace(candidate.photo_id, `Enrolled photo of ${name}`),
+      inlineFace(candidate.regions, `Regions like ${name}`),
+    ),
+    el(
+      "div.spread",
+      el("strong.caption", { title: name }, named(name)),
+      el("span.figure", score(candidate.score)),
+    ),
     el("div.meter.ticked", { "--value": share(candidate.score), "--tick": share(face.threshold) }),
-    button("plain", isAnswer ? "Add to their photos" : "This is them", () => enrolAs(name), {
+    button("plain", isAnswer ? "Add this photo" : "This is them", () => enrolAs(name), {
       "aria-description": `Enrol this face as ${name}`,
     }),
   );
@@ -76,9 +111,12 @@ function runnerUp({ name, score: own, photo_id: photoId }, enrolAs) {
   });
 }
 
-function someoneElse(face, enrolAs) {
-  const prompt = face.name === null ? "Who is it?" : "Someone else?";
-  const field = nameField({ placeholder: `${prompt} Type a name`, "aria-label": prompt, required: true });
+function someoneElse(enrolAs) {
+  const field = nameField({
+    placeholder: "Someone else",
+    "aria-label": "Name of someone else",
+    required: true,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     enrolAs(field.value);
