@@ -58,6 +58,6 @@ class Journal:
 @cache
 def _code_digest() -> str:
     root = Path(fewface.__file__).parent
-    files = sorted(file for package in PACKAGES for file in (root / package).glob("*.py"))
+    files = sorted(file for package in PACKAGES for file in (root / package).rglob("*.py"))
     versions = " ".join(map(version, LIBRARIES)).encode()
     return sha256(b"".join([versions, *(file.read_bytes() for file in files)])).hexdigest()

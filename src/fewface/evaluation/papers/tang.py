@@ -35,6 +35,8 @@ FEW_SPLITS, MANY_SPLITS = 5, 20
 AR_SHOTS = (2, 3, 4, (2, 5))
 SHOTS = {"feret": (2, 3, (1, 3), (2, 4), (1, 4)), "frgc": (2, 3)}
 LFW_SHOTS = 10
+# With more atoms than values, the penalty that suits pixels lets any probe be rebuilt exactly.
+LFW_ALPHA = 0.1
 RANDOM_FACE_SHOTS = (4, 5, 6, 7, 8)
 UNBALANCED_P = (1, 10, 20, 30, 40)
 OCCLUDED_P = (1, 10, 20, 30, 40)
@@ -54,8 +56,12 @@ def run(study: Study, dataset: Dataset) -> list[Section]:
     elif study.set_name == "lfw":
         source = Source("blocklda", small, make_features("blocklda", image_shape=small.image_shape))
         settings = {f"first {photos(LFW_SHOTS)}": first_shots(small.names, LFW_SHOTS)}
-        text = "Gabor and LBP features, reduced by LDA on the enrolled photos; the rest are probes."
-        study.table("Recognition rate", text, [source], settings, _methods(study))
+        text = (
+            "Gabor and LBP features, reduced by LDA on the enrolled photos; the rest are probes. "
+            f"Every method's penalty is {LFW_ALPHA}."
+        )
+        methods = {name: study.method(name, alpha=LFW_ALPHA) for name in METHODS}
+        study.table("Recognition rate", text, [source], settings, methods)
         return []
     else:
         repeats = study.repeats(FEW_SPLITS if study.set_name == "feret" else MANY_SPLITS)
