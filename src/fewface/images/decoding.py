@@ -105,7 +105,7 @@ def _at_full_depth(file: IO[bytes]) -> np.ndarray:
 def _colour_jpeg(file: IO[bytes], size: tuple[int, int]) -> np.ndarray:
     """Decode straight into an array: Pillow takes longer to hand pixels over than to decode."""
     pixels = np.zeros((size[1], size[0], 4), np.uint8)
-    target = Image.frombuffer("RGBX", size, pixels.data, "raw", "RGBX", 0, 1)
+    target = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)
     target.readonly = False
     file.seek(0)
     target.frombytes(file.read(), "jpeg", ("RGB", ""))

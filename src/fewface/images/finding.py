@@ -7,7 +7,7 @@ from fewface.errors import InputError, PhotoError
 from fewface.features.network import DETECTOR_WINDOW, load_network
 from fewface.features.weights import Weights
 from fewface.images.decoding import Source, read_photo
-from fewface.images.face import Box, Face
+from fewface.images.face import CROP, Box, Face
 from fewface.images.locating import SECOND_LOOK_SHARE, locate, locate_in_crop, locate_turned
 from fewface.images.pose import Frame, Pose, cut
 
@@ -61,7 +61,11 @@ def ready_face(source: Source) -> Face:
     """The face of a photo that is already cropped to it."""
     photo = read_photo(source)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
-    return Face.at(photo, locate_in_crop(grey), (0, 0, grey.shape[1], grey.shape[0]))
+    height, width = grey.shape
+    # Failing all else, the whole of it becomes the crop.
+    axis = CROP.scale * (grey.size / (CROP.width * CROP.height)) ** 0.5
+    as_given = Pose(complex(width - 1, height - 1) / 2 - axis * CROP.middle, axis)
+    return Face.at(photo, locate_in_crop(grey) or as_given, (0, 0, width, height))
 
 
 def _second_opinion(grey: np.ndarray, min_face: int, weights: Weights) -> list[Pose]:

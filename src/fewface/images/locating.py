@@ -18,10 +18,12 @@ BATCH = 64
 SECOND_LOOK_SHARE = 1 / 10
 # Where a face may be in a crop and how wide, over the crop's mean side.
 CROP_GUESSES = ((0, 0.8), (0, 0.6), (0, 0.45), (-0.08j, 1.1), (0.08j, 0.8), (-0.12j, 0.8))
+LEAST_FILL = 0.25
 
 SCAN_THRESHOLD = -0.5
 CHECK_THRESHOLD = -1.0
 FACE_THRESHOLD = 2.0
+CROP_THRESHOLD = -2.0
 
 
 class Hit(NamedTuple):
@@ -42,13 +44,17 @@ def locate_turned(grey: np.ndarray, min_face: float) -> list[Pose]:
     return max((locate(grey, smallest, turn) for turn in (1j, -1j, -1)), key=len)
 
 
-def locate_in_crop(grey: np.ndarray) -> Pose:
-    """The pose of the face that fills a crop, however little of it shows."""
+def locate_in_crop(grey: np.ndarray) -> Pose | None:
+    """The pose of the face that fills a crop; None if too little of it can be made out."""
     height, width = grey.shape
     middle, size = complex(width - 1, height - 1) / 2, (width * height) ** 0.5
     guesses = [Hit(0, Pose(middle + size * shift, size * share)) for shift, share in CROP_GUESSES]
-    [hit] = align(grey, [max(review(CHECK, grey, review(CHECK, grey, guesses)), key=_score)])
-    return hit.pose
+    ranked = sorted(review(CHECK, grey, review(CHECK, grey, guesses)), key=_score, reverse=True)
+    for tried in (ranked[:1], ranked[1:]):
+        best = max(align(grey, tried), key=_score)
+        if best.score > CROP_THRESHOLD and best.pose.width > LEAST_FILL * size:
+            return best.pose
+    return None
 
 
 def _score(hit: Hit) -> float:

@@ -34,7 +34,7 @@ def as_rgb(array: np.ndarray) -> np.ndarray:
     if channels % 2 or not pixels[..., -1].any():
         return colour
     opacity = cv2.cvtColor(_to_8_bit(pixels[..., -1]), cv2.COLOR_GRAY2RGB)
-    return ~cv2.multiply(~colour, opacity, scale=1 / 255)
+    return 255 - cv2.multiply(255 - colour, opacity, scale=1 / 255)
 
 
 def _to_8_bit(values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,143 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import ExifTags, Image
+from sklearn.datasets import load_sample_images
+
+from benchmarks.detection import central_found, covers, group_photo
+from fewface.errors import InputError, PhotoError
+from fewface.images import CROP_SHAPE, Face, find_faces, finding, read_photo, ready_face
+
+
+@pytest.fixture(scope="module")
+def lfw(shared_data):
+    return sorted((shared_data / "lfw-sample").rglob("*.jpg"))
+
+
+@pytest.fixture(scope="module")
+def portrait(shared_data):
+    return read_photo(shared_data / "lfw-sample/known/Adrien_Brody/Adrien_Brody_0001.jpg")
+
+
+def likeness(first, second):
+    return np.corrcoef(first.crop.ravel(), second.crop.ravel())[0, 1]
+
+
+def test_central_faces_are_found_upright_and_tilted(lfw):
+    assert central_found(lfw[::3]) >= 0.98
+    assert central_found(lfw[::6], tilt=35) >= 0.95
+
+
+@pytest.mark.parametrize(("width", "min_face"), [(80, None), (40, 40)])
+def test_small_faces_of_a_group_photo_are_found(lfw, width, min_face):
+    canvas, faces = group_photo(lfw, [width] * 48, np.random.default_rng(1))
+    boxes = [face.box for face in find_faces(canvas, min_face=min_face)]
+    assert np.mean([covers(boxes, *face) for face in faces]) >= 0.95
+    assert len(boxes) < 1.3 * len(faces)
+
+
+@given(st.floats(-40, 40), st.floats(0.6, 5), st.integers(-30, 30), st.sampled_from([0, 1, 2, 3]))
+def test_the_crop_hardly_depends_on_tilt_size_or_place(portrait, tilt, zoom, shift, turns):
+    matrix = zoom * cv2.getRotationMatrix2D((125, 125), tilt * (turns == 0), 1)
+    matrix[:, 2] += zoom * shift
+    moved = np.rot90(cv2.warpAffine(portrait, matrix, (round(250 * zoom),) * 2), turns)
+    assert likeness(find_faces(moved)[0], find_faces(portrait)[0]) > 0.93
+
+
+def test_every_kind_of_source_gives_the_same_face_in_upright_pixels(portrait, tmp_path):
+    wide = np.pad(portrait, ((0, 0), (300, 0), (0, 0)))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    path = tmp_path / "phone.jpg"
+    Image.fromarray(np.rot90(wide)).save(path, exif=exif)
+    faces = find_faces(path)
+    assert covers([faces[0].box], 425 + 125j, 100)
+    with Image.open(path) as image:
+        for source in (path.read_bytes(), image, read_photo(path)):
+            assert find_faces(source) == faces
+
+
+def test_faces_come_largest_first_with_boxes_inside_the_photo(portrait):
+    pair = np.hstack([portrait[:, 85:], cv2.resize(portrait, (375, 375))[60:310, :230]])
+    large, small = find_faces(pair)
+    assert large.box[0] + large.box[2] == pair.shape[1]
+    assert small.box[0] == 0
+
+
+def test_scenery_and_noise_hold_no_face():
+    noise = np.random.default_rng(0).integers(256, size=(400, 500), dtype=np.uint8)
+    for picture in (*load_sample_images().images, noise, np.zeros((90, 900)), np.ones((1, 1))):
+        with pytest.raises(PhotoError, match=r"No face.*--cropped"):
+            find_faces(picture)
+
+
+@pytest.mark.parametrize("min_face", [0, -3, 19, float("nan")])
+def test_too_small_a_smallest_face_is_refused(portrait, min_face):
+    with pytest.raises(InputError, match="20 pixels or more"):
+        find_faces(portrait, min_face=min_face)
+
+
+def test_a_tight_crop_gives_much_the_same_face_with_or_without_the_flag(orl):
+    alike = [likeness(find_faces(crop)[0], ready_face(crop)) for crop in orl[:, 0]]
+    assert np.median(alike) > 0.98
+    assert min(alike) > 0.85
+
+
+def test_a_ready_crop_matches_the_face_in_its_photo(portrait):
+    ready = ready_face(portrait[45:215, 50:190])
+    assert ready.box == (0, 0, 140, 170)
+    assert likeness(ready, find_faces(portrait)[0]) > 0.95
+
+
+@given(st.integers(1, 300), st.integers(1, 300), st.integers(0, 255))
+def test_any_ready_crop_gives_a_face(height, width, spread):
+    crop = np.random.default_rng(0).integers(spread + 1, size=(height, width), dtype=np.uint8)
+    assert ready_face(crop).crop.shape == CROP_SHAPE
+
+
+def test_threads_get_the_same_faces(lfw):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(find_faces, lfw[:24])) == [find_faces(path) for path in lfw[:24]]
+
+
+def test_a_stored_face_equals_a_fresh_one(portrait):
+    face = find_faces(portrait)[0]
+    stored = Face(bytes(face.jpeg), face.box)
+    assert np.array_equal(stored.crop, face.crop)
+    assert pickle.loads(pickle.dumps(face)) == stored
+    assert len(face.jpeg) < 16_000
+    shown = cv2.resize(cv2.cvtColor(face.portrait, cv2.COLOR_RGB2GRAY), CROP_SHAPE[::-1])
+    assert abs(shown.astype(int) - face.crop).mean() < 2
+    with pytest.raises(PhotoError, match="damaged"):
+        _ = Face(face.jpeg[:100], face.box).crop
+
+
+@pytest.mark.parametrize(
+    ("spoil", "fault"),
+    [
+        (lambda photo: cv2.resize(photo, (30, 32), interpolation=cv2.INTER_AREA), "small"),
+        (lambda photo: cv2.GaussianBlur(photo, (0, 0), 4), "blurred"),
+        (lambda photo: photo // 6, "dark"),
+        (lambda photo: cv2.convertScaleAbs(photo, alpha=2.4), "overexposed"),
+    ],
+)
+def test_quality_names_the_fault(portrait, spoil, fault):
+    assert fault in ready_face(spoil(portrait[50:210, 50:200])).quality.faults
+
+
+def test_ordinary_photos_have_no_fault(lfw):
+    assert np.mean([bool(find_faces(path)[0].quality.faults) for path in lfw[:60]]) < 0.05
+
+
+def test_the_pretrained_detector_looks_where_nothing_was_found(portrait, weights, monkeypatch):
+    expected = find_faces(portrait)[0]
+    monkeypatch.setattr(finding, "locate", lambda *_: [])
+    monkeypatch.setattr(finding, "locate_turned", lambda *_: [])
+    assert likeness(find_faces(portrait, weights=weights)[0], expected) > 0.9
+    with pytest.raises(PhotoError, match="No face"):
+        find_faces(portrait)
