@@ -14,7 +14,7 @@ Box = tuple[int, int, int, int]
 
 # At this scale and centre, the middle of the picture is just what dlib's embedding expects.
 PICTURE = Frame(192, 224, 126, 0.094j)
-CROP = Frame(64, 80, 58, 0.03j)
+CROP = Frame(64, 80, 62, -0.04j)
 CROP_SHAPE = (CROP.height, CROP.width)
 JPEG_QUALITY = 92
 
