@@ -40,8 +40,9 @@ def finish(
         code, gradient = codes[probe], gradients[probe]
         size, factored = _start(code, active[:max_rank], values, signs), 0
         for rounds in range(max_iter + 1):
+            code[:] = 0
             for j in range(n_atoms):
-                code[j], gradient[j] = 0.0, products[probe, j]
+                gradient[j] = products[probe, j]
             subtract_rows(gradient, gram, active[:size], values, n_atoms)
             noise = 0.0
             for i in range(size):
@@ -54,7 +55,7 @@ def finish(
             # A starting guess is first made optimal on its own atoms; only then may others enter.
             old = size
             if settled or rounds:
-                room = size + ENTERING * (1 + size // ACTIVE_PER_ENTERING)
+                room = size + ENTERING * (1 + round(size / ACTIVE_PER_ENTERING))
                 size += _admit(gram, lengths, gradient, code, alpha, noise, active[size:room])
             if (settled and size == old) or rounds == max_iter:
                 break
@@ -93,10 +94,11 @@ def _admit(
     """Put in `out` the idle atoms whose gradients most exceed `alpha`, and count them."""
     shortlist = np.empty(len(out) + ENTERING, np.int64)
     strengths = np.empty(len(shortlist))
-    listed, bar = 0, alpha
+    least = alpha * (1 + SLACK)
+    listed, bar = 0, least
     for j in range(len(gradient)):
         strength = abs(gradient[j])
-        if strength <= bar or code[j] or strength - alpha <= SLACK * alpha + noise * lengths[j]:
+        if strength <= bar or code[j] or strength <= least + noise * lengths[j]:
             continue
         listed = min(listed + 1, len(shortlist))
         place = listed - 1

@@ -65,7 +65,8 @@ def _eliminate_block(factor: np.ndarray, rows: tuple[int, int, int, int], column
 @kernel
 def delete(factor: np.ndarray, row: int, size: int, solved: np.ndarray) -> None:
     """Take out `row` by Givens rotations, keeping `solved` the result of `solve_lower`."""
-    carried, cosines, sines = np.empty(size), np.empty(size), np.empty(size)
+    scratch = np.empty((3, size))
+    carried, cosines, sines = scratch[0], scratch[1], scratch[2]
     for i in range(row, size - 1):
         carried[i] = factor[i + 1, row]
         for p in range(row):

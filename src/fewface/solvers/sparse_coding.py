@@ -106,18 +106,19 @@ class _Problem:
         return self.atoms @ self.atoms.T
 
     def solve_on_host(self, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray) -> None:
-        n_atoms, admm = len(self.atoms), None
+        many = len(probes) > PILOT + len(self.atoms) / ATOMS_PER_PROBE
+        admm = None
         for rows in self._batches(len(probes), HOST_BATCH):
-            batch = np.asarray(probes[rows], float)
-            arrays = [batch, batch @ self.atoms.T, codes[rows], gaps[rows]]
-            if not rows.start and len(probes) > PILOT + n_atoms / ATOMS_PER_PROBE:
-                self._finish(*(array[:PILOT] for array in arrays))
-                if np.mean(codes[rows][:PILOT] != 0) > DENSE_SHARE:
+            batch, code, gap = np.asarray(probes[rows], float), codes[rows], gaps[rows]
+            products = batch @ self.atoms.T
+            done = PILOT if many and not rows.start else 0
+            if done:
+                gap[:done] = self._finish(batch[:done], products[:done], code[:done])
+                if np.mean(code[:done] != 0) > DENSE_SHARE:
                     admm = Admm(np, self.atoms, batch, self.alpha, np.float32)
-                arrays = [array[PILOT:] for array in arrays]
             if admm:
-                arrays[2][:] = admm.guess(arrays[0], WARM_STEPS)
-            self._finish(*arrays)
+                code[done:] = admm.guess(batch[done:], WARM_STEPS)
+            gap[done:] = self._finish(batch[done:], products[done:], code[done:])
 
     def solve_on_device(
         self, xp: Any, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray
@@ -129,20 +130,18 @@ class _Problem:
             codes[rows], gaps[rows] = map(to_numpy, admm.solve(batch))
             short = rows.start + np.flatnonzero(~(gaps[rows] <= TOLERANCE))
             if len(short):
-                left, started, closed = np.asarray(probes[short], float), codes[short], gaps[short]
-                self._finish(left, left @ self.atoms.T, started, closed)
-                codes[short], gaps[short] = started, closed
+                left, started = np.asarray(probes[short], float), codes[short]
+                gaps[short] = self._finish(left, left @ self.atoms.T, started)
+                codes[short] = started
 
     def _batches(self, n_probes: int, n_values: int) -> Iterator[slice]:
         return gen_batches(n_probes, max(n_values // max(self.atoms.shape), 1))
 
-    def _finish(
-        self, probes: np.ndarray, products: np.ndarray, codes: np.ndarray, gaps: np.ndarray
-    ) -> None:
-        """Move `codes` to the optimum and fill in `gaps`; `products` is probes @ atoms.T."""
+    def _finish(self, probes: np.ndarray, products: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Move `codes` to the optimum and return their gaps; `products` is probes @ atoms.T."""
         gram, alpha, max_rank = self.gram.view(), self.alpha, min(self.atoms.shape)
         gram.flags.writeable = False  # As a stored one is, so that Numba compiles only once.
-        lengths = np.sqrt(gram.diagonal())
+        lengths, gaps = np.sqrt(gram.diagonal()), np.empty(len(probes))
 
         def solve(rows: slice) -> None:
             code, product, gradient = codes[rows], products[rows], np.empty_like(codes[rows])
@@ -151,3 +150,4 @@ class _Problem:
             gaps[rows] = relative_gaps(np, code, product, gradient, energies, alpha)
 
         in_threads(solve, len(probes))
+        return gaps

@@ -8,7 +8,7 @@ import numba
 from threadpoolctl import ThreadpoolController
 
 # Items differ in cost, so small pieces keep every thread busy to the end.
-PIECES_PER_THREAD = 8
+PIECES_PER_THREAD = 4
 
 
 @cache
