@@ -26,7 +26,7 @@ def generated_face(person: int, photo: int) -> Face:
         noise = np.random.RandomState(seed).standard_normal((26, 22))
         return cv2.resize(noise, (PICTURE.width, PICTURE.height), interpolation=cv2.INTER_CUBIC)
 
-    picture = (128 + 35 * texture(person) + 10 * texture(person, photo)).clip(0, 255)
+    picture = (128 + 35 * texture(person) + 8 * texture(person, photo)).clip(0, 255)
     _, jpeg = cv2.imencode(".jpg", picture.astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 70])
     return Face(jpeg.tobytes(), (0, 0, 112, 112))
 

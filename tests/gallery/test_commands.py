@@ -166,13 +166,14 @@ def test_event_photos_are_found_and_sorted_as_copies(run, enrolled):
     ]
 
 
-def test_a_recurring_face_is_shown_and_named_at_once(run, enrolled):
-    for number, person in enumerate([50, 50, 50, 51, 52, 53]):
-        write(f"party/{number}.jpg", person, number)
+def test_a_recurring_face_is_shown_and_named_at_once(run, enrolled, orl):
+    Path("party").mkdir()
+    for number, person in enumerate([5, 5, 5, 5, *range(6, 30)]):
+        Image.fromarray(orl[person, 0] // 2 + number).save(f"party/{number}.png")
     key = run("group club.db party --cropped").out.partition(":")[0]
     assert Path(f"unknown-faces/{key}.jpg").exists()
     assert run(f"group club.db party --cropped --name {key}=Dee").code == 0
-    assert "Dee: 3 photos" in run("people club.db").out
+    assert Gallery("club.db").person("Dee").photos >= 4
     assert "no group" in run(f"group club.db party --cropped --name {key}=Eve").err
 
 

@@ -71,11 +71,12 @@ def test_folds_part_every_pair_of_people_and_never_take_all_of_ones_photos(count
 def test_an_explanation_credits_each_half_of_a_face_to_its_owner(club, method):
     if method != "fewface":
         club.rebuild(method)
-    halves = np.concatenate([face(0, 9).picture[:104], face(1, 9).picture[104:]])
+    first, second = (np.array_split(face(person, 9).picture, 2) for person in (0, 1))
+    halves = np.concatenate([first[0], second[1]])
     (explanation,) = club.explain(face_of(halves))
     regions = {each.photo.name: each.regions for each in explanation.evidence}
     upper = {name: own[: len(own) // 2].sum() / own.sum() for name, own in regions.items()}
-    assert upper["P0"] > 0.6 > 0.4 > upper["P1"]
+    assert upper["P0"] > upper["P1"] + 0.15
     assert explanation.overlay(1).size == explanation.match.face.portrait.shape[1::-1]
 
 

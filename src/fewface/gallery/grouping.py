@@ -8,7 +8,7 @@ import numpy as np
 from fewface.errors import TooLargeError
 from fewface.features.weights import Weights
 from fewface.gallery.calibration import Calibration
-from fewface.gallery.holdout import held_out, nearest_others, person_folds, rows_by_key
+from fewface.gallery.holdout import held_out, nearest_others, person_folds, photo_folds, rows_by_key
 from fewface.gallery.matcher import Matcher, Samples, as_samples, batches
 from fewface.gallery.priors import prior_tail
 from fewface.gallery.recognisers import EMBEDDING
@@ -19,8 +19,8 @@ from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track
 
 MOST_FACES = 20_000
-LINK_RATE = 0.01
-ROUNDS = 4
+LINK_RATE = 0.001
+ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -44,21 +44,15 @@ def group_unknown(
     keys = np.arange(len(faces))
     for rows in batches(range(len(faces))):
         matcher.add([own[rows] for own in samples], keys[rows])
-    files = np.array([sighting.file for sighting in sightings])
+    crowd = _Crowd(matcher, samples, keys, np.array([seen.file for seen in sightings]), track)
+    # Faces of one person share out a score, so that none need pass the threshold alone. Join
+    # each to its nearest regardless, then keep those that pass for their group as a whole.
+    crowd.merge(above=-np.inf)
+    crowd.drop_misfits()
     for _ in range(ROUNDS):
-        merged = keys.copy()
-        for first, second in _links(matcher, samples, keys, track):
-            ours, theirs = merged == merged[first], merged == merged[second]
-            # Nobody appears twice in a photo.
-            if not set(files[ours]) & set(files[theirs]):
-                merged[ours | theirs] = min(merged[first], merged[second])
-        moved = np.flatnonzero(merged != keys)
-        if not len(moved):
+        if not crowd.merge(above=crowd.threshold()):
             break
-        for rows in batches(moved.tolist()):
-            matcher.remove([own[rows] for own in samples], keys[rows])
-            matcher.add([own[rows] for own in samples], merged[rows])
-        keys = merged
+    keys = crowd.keys
     groups = [
         _group([sightings[row] for row in rows]) for rows in rows_by_key(keys) if len(rows) > 1
     ]
@@ -79,22 +73,63 @@ def _unknown_faces(identified: Iterable[Identified]) -> list[Sighting]:
     return [found[digest] for digest in sorted(found)]
 
 
-def _links(
-    matcher: Matcher, samples: Samples, keys: np.ndarray, track: Track
-) -> Iterator[tuple[int, int]]:
-    """Pairs of groups to merge, surest first. A group's key is one of its rows."""
-    identities = matcher.identities
-    # Held-out faces cannot set this threshold: many of them are not strangers to the rest.
-    calibration = Calibration.from_scores(
-        [np.empty((0, len(identities))) for _ in samples],
-        [prior_tail(method, len(identities), len(keys)) for method in matcher.parts],
-    )
-    folds = person_folds(rows_by_key(keys))
-    scored = held_out(matcher, samples, keys, track(folds, "Grouping", len(folds)))
-    nearest = nearest_others(keys, identities, ((r, calibration.final(s)) for r, s in scored))
-    for key, (score, other) in sorted(nearest.items(), key=lambda item: item[1], reverse=True):
-        if score > calibration.tail.threshold(LINK_RATE):
-            yield key, other
+@dataclass
+class _Crowd:
+    """Faces enrolled under the keys of their groups. A group's key is one of its rows."""
+
+    matcher: Matcher
+    samples: Samples
+    keys: np.ndarray
+    files: np.ndarray
+    track: Track
+
+    def _calibration(self) -> Calibration:
+        # Held-out faces cannot set this threshold: many of them are not strangers to the rest.
+        groups = len(self.matcher.identities)
+        return Calibration.from_scores(
+            [np.empty((0, groups)) for _ in self.samples],
+            [prior_tail(method, groups, len(self.keys)) for method in self.matcher.parts],
+        )
+
+    def threshold(self) -> float:
+        return self._calibration().tail.threshold(LINK_RATE)
+
+    def _scored(self, folds: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        calibration, tracked = self._calibration(), self.track(folds, "Grouping", len(folds))
+        for rows, scores in held_out(self.matcher, self.samples, self.keys, tracked):
+            yield rows, calibration.final(scores)
+
+    def merge(self, above: float) -> bool:
+        """Join each group to the one that it passes for, surest first. True if any were."""
+        scored = self._scored(person_folds(rows_by_key(self.keys)))
+        nearest = nearest_others(self.keys, self.matcher.identities, scored)
+        keys = self.keys.copy()
+        for key, (score, other) in sorted(nearest.items(), key=lambda item: item[1], reverse=True):
+            ours, theirs = keys == keys[key], keys == keys[other]
+            # Nobody appears twice in a photo.
+            if score > above and not set(self.files[ours]) & set(self.files[theirs]):
+                keys[ours | theirs] = min(keys[key], keys[other])
+        return self._regroup(keys)
+
+    def drop_misfits(self) -> None:
+        """Set apart each face that the rest of its group would call unknown."""
+        fits, threshold = np.zeros(len(self.keys), bool), self.threshold()
+        for rows, scores in self._scored(photo_folds(rows_by_key(self.keys))):
+            columns = np.searchsorted(self.matcher.identities, self.keys[rows])
+            fits[rows] = scores[np.arange(len(rows)), columns] > threshold
+        keys = np.arange(len(fits))
+        for rows in rows_by_key(self.keys):
+            keys[rows[fits[rows]]] = rows[fits[rows].argmax()]
+        self._regroup(keys)
+
+    def _regroup(self, keys: np.ndarray) -> bool:
+        moved = np.flatnonzero(keys != self.keys).tolist()
+        for rows in batches(moved):
+            samples = [own[rows] for own in self.samples]
+            self.matcher.remove(samples, self.keys[rows])
+            self.matcher.add(samples, keys[rows])
+        self.keys = keys
+        return bool(moved)
 
 
 def _group(sightings: list[Sighting]) -> Group:
