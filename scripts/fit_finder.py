@@ -1,4 +1,4 @@
-"""Fit the face finder's tables, in src/fewface/images/tables, in about ten minutes on one core.
+"""Fit the face finder's tables, in src/fewface/images/tables, in some 15 minutes on one core.
 
     python -m scripts.fit_finder LFW LFW_SAMPLE
 

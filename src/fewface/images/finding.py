@@ -58,7 +58,7 @@ def find_faces(
 
 
 def ready_face(source: Source) -> Face:
-    """The face of a photo that is already cropped to it."""
+    """The face of a photo that is already cropped to it, aligned as a found face is."""
     photo = read_photo(source)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
     height, width = grey.shape
