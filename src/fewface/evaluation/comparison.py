@@ -140,8 +140,8 @@ def compare(
         for m in splits
     }
 
-    for source, transformer in roster.transformers.items():
-        contenders = [contender for contender in roster.contenders if contender.source == source]
+    for name, transformer in roster.transformers.items():
+        contenders = [contender for contender in roster.contenders if contender.features == name]
         # Each number of shots comes up at once, so that a method which refuses one fails early.
         plan = [
             (m, group is opened, group[m][i])
@@ -152,7 +152,7 @@ def compare(
         job = partial(_run_split, SharedFeatures(dataset, transformer), contenders)
         done = run_jobs(job, (split for _, _, split in plan), scheduler)
         for outcomes, (m, is_open, _) in zip(
-            track(done, f"Evaluating on {source}", len(plan)), plan, strict=True
+            track(done, f"Evaluating on {name}", len(plan)), plan, strict=True
         ):
             for contender, outcome in zip(contenders, outcomes, strict=True):
                 result = results[contender, m]

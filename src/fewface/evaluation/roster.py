@@ -24,18 +24,15 @@ PLAIN_METHOD = "nearestneighbour"
 
 @dataclass(frozen=True, eq=False)
 class Contender:
-    """`estimator` is fed the features named `source`; `features` is what its row is labelled."""
-
     method: str
     features: str
-    source: str
     estimator: Any
 
     def for_rows(self, length: int, image_shape: Shape) -> Any:
         """The estimator, told its rows' shape if it asks; a vector is a picture of one line."""
         if self.estimator.get_params().get("image_shape", "unused") is not None:
             return self.estimator
-        shape = image_shape if self.source in PICTURES else (1, length)
+        shape = image_shape if self.features in PICTURES else (1, length)
         return clone(self.estimator).set_params(image_shape=shape)
 
 
@@ -67,24 +64,17 @@ def make_roster(
         if "image_shape" in roster.transformers[name].get_params():
             _require_pictures(dataset, name, "other features")
         for label, method in chosen.items():
-            source = shown = name
-            context: dict[str, Any] = {"device": device}
-            context["image_shape"] = shape if name in PICTURES else None
+            used = name
             if method is method_class(DEFAULT_METHOD):
                 _require_pictures(dataset, label, "another method, such as uootf")
                 if name not in PICTURES:
-                    source, context["image_shape"] = PIXELS, shape
+                    used = PIXELS
                     roster.transformers.setdefault(PIXELS, make_features(PIXELS))
-                    if name == EMBEDDING and "weights" in inspect.signature(method).parameters:
-                        context["weights"] = weights
-                    else:
-                        shown = PIXELS
-                        roster.notes.append(
-                            f"{label} describes faces itself: it cannot use {name}."
-                        )
-            pairs[label, shown] = Contender(label, shown, source, _build(method, context, seed))
-        if name == EMBEDDING or all(shown != name for _, shown in pairs):
-            plain = Contender(PLAIN_METHOD, name, name, method_class(PLAIN_METHOD)())
+                    roster.notes.append(f"{label} describes faces itself: it cannot use {name}.")
+            context = {"device": device, "image_shape": shape if used in PICTURES else None}
+            pairs[label, used] = Contender(label, used, _build(method, context, seed))
+        if name == EMBEDDING or all(used != name for _, used in pairs):
+            plain = Contender(PLAIN_METHOD, name, method_class(PLAIN_METHOD)())
             pairs.setdefault((PLAIN_METHOD, name), plain)
     if not chosen or not pairs:
         raise InputError("A comparison needs at least one method and one kind of features.")

@@ -32,9 +32,10 @@ SWEEPS: dict[str, tuple[str, tuple[str, ...], list[float]]] = {
     "ws": ("Trade-off weight ws", ("otf", "uotf", "uootf"), [i / 10 for i in range(1, 10)]),
     "delta": ("Width of the RBF kernel", ("erkda", "kotf", "kuootf"), [1, 2, 3, 4, 6, 8, 10]),
 }
-BEST_DIMENSION = (
+CAVEATS = (
     "As in the paper, a subspace is shown at its best dimension (in brackets) on the probes, "
-    "which flatters it."
+    "which flatters it. Our kernel methods first whiten by the within-person scatter; "
+    "'kuootf, plain' does not, as in the paper."
 )
 
 
@@ -47,7 +48,7 @@ def run(study: Study, dataset: Dataset) -> list[Section]:
     pixels = Source("equalised", small, make_features("pixels"), SpanFeatures)
     sources = [pixels, Source("gabor", small, gabor, SpanFeatures)]
     methods = {name: study.method(name) for name in METHODS}
-    # The textbook Eigenface falls far short of the printed figures; this one shows why.
+    methods["kuootf, plain"] = study.method("kuootf", whiten=False, noise=2e-4)
     methods["eigenface, whitened"] = study.method("eigenface", whiten=True, metric="cosine")
 
     if study.set_name == "cas-peal":
@@ -56,13 +57,13 @@ def run(study: Study, dataset: Dataset) -> list[Section]:
     else:
         settings = {photos(m): random_shots(small.names, m, **study.repeats(SPLITS)) for m in SHOTS}
         text = "A few photos a person are enrolled at random; the rest are probes."
-    table = study.table("Recognition rate", f"{text} {BEST_DIMENSION}", sources, settings, methods)
+    table = study.table("Recognition rate", f"{text} {CAVEATS}", sources, settings, methods)
 
     if study.set_name not in ("ar", "cas-peal"):
         study.table(
             "Unseen people",
             "The paper's CAS-PEAL design on this set: methods learn from half the people, and "
-            f"the other half are enrolled from one photo each. {BEST_DIMENSION}",
+            f"the other half are enrolled from one photo each. {CAVEATS}",
             sources,
             {"1 photo": unseen_people(small.names, 1, **study.repeats(SPLITS))},
             methods,

@@ -22,12 +22,15 @@ WIDTH, HEIGHT = 5.6, 3.5
 COLOURS = [colormaps["tab10"](i) for i in range(10)]
 DASHES = ("-", "--", ":", "-.")
 MOST_MARKERS = 12
+# In percentage points; a narrower axis would draw noise as a trend.
+LEAST_SPAN = 4
 PLAIN, RIGHT, WRONG = "#8794a8", "#0a7d4f", "#d1352b"
 
 
 def lines(
     caption: str, series: Series, x_label: str, y_label: str = ACCURACY, *, log_x: bool = False
 ) -> Picture:
+    """A line a label; the y values are percentages."""
     legend_rows = (len(series) + 2) // 3
     axes = _axes(x_label, y_label, height=HEIGHT + 0.2 * legend_rows)
     few = all(np.size(x) <= MOST_MARKERS for x, _ in series.values())
@@ -43,6 +46,10 @@ def lines(
         axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     elif not log_x:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    low, high = axes.get_ylim()
+    if high - low < LEAST_SPAN:
+        top = min((low + high + LEAST_SPAN) / 2, 100.2)
+        axes.set_ylim(top - LEAST_SPAN, top)
     axes.grid(color="#e8ebf0")
     labels = [_literal(label) for label in series]
     n_columns = 3 if max(map(len, labels)) < 20 else 2
