@@ -74,6 +74,10 @@ def test_enrol_identify_correct_and_remove(page, gallery, photos, tmp_path):
 
     click(page, "Unknown")
     page.get_by_role("button", name="This is them").first.click()
+    click(page, "Undo")
+    expect(page.get_by_text("No longer enrolled")).to_be_visible()
+    assert gallery.info().photos == 6
+    page.locator(".others button").click()
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
     assert gallery.info().photos == 7
     page.get_by_label("Name of someone else").fill(MARKUP)
@@ -201,6 +205,12 @@ def test_a_finding_is_fixed_and_the_rate_chosen_on_a_phone(enrolled, page, galle
     page.get_by_label("1 in 1,000").check()
     expect(page.get_by_text("Saved: 0.1%")).to_be_visible()
     assert gallery.info().false_accept == 0.001
+    choose(page, passers=photos.scene((30, 1), (31, 1)))
+    expect(page.get_by_text("2 faces kept")).to_be_visible()
+    click(page, "Remove all")
+    confirm(page, "Remove for good")
+    expect(page.get_by_text("2 faces kept")).to_be_hidden()
+    assert gallery.info().strangers == 0
     assert not overflows()
 
     go(page, "Identify")
