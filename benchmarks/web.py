@@ -1,6 +1,7 @@
 """The web API under load: 16 clients identify while one enrols."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -140,9 +141,13 @@ def rows(data: Path) -> Iterator[Row]:
     }
     with TemporaryDirectory() as folder:
         path = Path(folder, "load.db")
+        for photos in people[:PEOPLE]:
+            own = Path(folder, "people", photos[0].parent.name)
+            own.mkdir(parents=True)
+            for photo in photos[:PHOTOS]:
+                shutil.copy(photo, own)
         with Gallery(path, weights=False) as gallery:
-            for photos in people[:PEOPLE]:
-                gallery.enrol(photos[0].parent.name, photos[:PHOTOS])
+            gallery.enrol_folder(Path(folder, "people"))
             tried = gallery.identify_all([photos[PHOTOS] for photos in people[:PEOPLE]])
             probes = [Path(photo.file).read_bytes() for photo in tried if photo.error is None]
         with serving(path) as (client, _):
