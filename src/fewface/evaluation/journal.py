@@ -12,7 +12,6 @@ from typing import Any
 
 import joblib
 
-import fewface
 from fewface.errors import InputError
 
 # What a result depends on besides its data and settings.
@@ -57,7 +56,7 @@ class Journal:
 
 @cache
 def _code_digest() -> str:
-    root = Path(fewface.__file__).parent
+    root = Path(__file__).parents[1]
     files = sorted(file for package in PACKAGES for file in (root / package).rglob("*.py"))
     versions = " ".join(map(version, LIBRARIES)).encode()
     return sha256(b"".join([versions, *(file.read_bytes() for file in files)])).hexdigest()
