@@ -11,9 +11,7 @@ if TYPE_CHECKING:
     from fewface.methods import *  # noqa: F403
 
 # Names load on first use, so that `fewface --help` never waits for NumPy.
-_HOMES = {"Gallery": "gallery", "FewFaceError": "errors"} | dict.fromkeys(
-    methods.__all__, "methods"
-)
+_HOMES = {"Gallery": "gallery", "FewFaceError": "errors"} | dict.fromkeys(dir(methods), "methods")
 __all__ = sorted(_HOMES)
 
 

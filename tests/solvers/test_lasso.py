@@ -159,8 +159,7 @@ def test_many_callers_each_with_many_threads_get_the_same_codes(monkeypatch):
             np.testing.assert_allclose(codes, expected, atol=1e-9)
 
 
-def test_threads_follow_the_limit_on_blas(monkeypatch):
-    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 4)
+def test_threads_follow_the_limit_on_blas():
     with threadpool_limits(1):
         assert threads.thread_count() == 1
 

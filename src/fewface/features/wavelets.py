@@ -82,8 +82,7 @@ def _parts(
 ) -> Iterator[tuple[int, Array, Array]]:
     """Yield each orientation's index, real part and imaginary part, (scales, rows, n, columns)."""
     n, height, width = images.shape
-    bank = _bank(height, width, sigma, wavelengths, orientations, step)
-    down, across = (xp.asarray(matrices, dtype=images.dtype) for matrices in bank)
+    down, across = _bank(height, width, sigma, wavelengths, orientations, step, xp, images.dtype)
     scales, rows, columns = len(wavelengths), down.shape[-2], across.shape[-1]
     side_by_side = xp.reshape(xp.permute_dims(images, (1, 0, 2)), (height, n * width))
 
@@ -120,7 +119,9 @@ def _bank(
     wavelengths: tuple[float, ...],
     orientations: int,
     step: int,
-) -> tuple[np.ndarray, np.ndarray]:
+    xp: Array,
+    dtype: object,
+) -> tuple[Array, Array]:
     """Matrices by (angle, cosine or sine, scale), down and across; the last angle is vertical."""
     angles = np.append(np.arange(orientations // 2 + 1) * pi / orientations, pi / 2)
 
@@ -128,7 +129,8 @@ def _bank(
         waves = np.stack([_axis_filters(size, sigma, one, shares, step) for one in wavelengths], 1)
         return np.stack([waves.real, waves.imag], axis=1)
 
-    return matrices(height, np.sin(angles)), matrices(width, np.cos(angles)).mT.copy()
+    down, across = matrices(height, np.sin(angles)), matrices(width, np.cos(angles)).mT.copy()
+    return xp.asarray(down, dtype=dtype), xp.asarray(across, dtype=dtype)
 
 
 def _axis_filters(

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from fewface.methods.base import Identifier
 
 DEFAULT_METHOD = "fewface"
-CLASS_NAMES = {name.lower(): name for name in methods.__all__}
+CLASS_NAMES = {name.lower(): name for name in dir(methods)}
 
 
 def method_class(name: str) -> "type[Identifier]":

@@ -1,5 +1,6 @@
 """Where arrays live. Code that takes a device is written once, against the array API."""
 
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -17,8 +18,13 @@ def namespace(device: str) -> Any:
     """Return the array library of `device`, or raise if this machine lacks the device."""
     if device not in LIBRARIES:
         raise InputError(f"Unknown device {device!r}: choose {' or '.join(LIBRARIES)}.")
+    return _working(LIBRARIES[device], device)
+
+
+@cache
+def _working(library: str, device: str) -> Any:
     try:
-        xp = import_module(LIBRARIES[device])
+        xp = import_module(library)
         xp.zeros(1)  # CuPy imports without a GPU and fails at the first allocation.
     except (ImportError, RuntimeError) as error:
         raise UnavailableError(

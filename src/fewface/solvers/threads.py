@@ -1,14 +1,23 @@
-"""Run compiled kernels, which release the GIL, on as many threads as BLAS may use."""
+"""Run work that releases the GIL on as many threads as BLAS may use."""
 
-from collections.abc import Callable
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
+from math import ceil
+from typing import TypeVar
 
-import numba
 from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Items differ in cost, so small pieces keep every thread busy to the end.
 PIECES_PER_THREAD = 4
+
+_cores = threading.Lock()
 
 
 @cache
@@ -17,17 +26,42 @@ def _blas() -> ThreadpoolController:
 
 
 def thread_count() -> int:
-    """The least of NUMBA_NUM_THREADS and BLAS's limit, which joblib and Dask set in workers."""
-    limits = [library["num_threads"] for library in _blas().info()]
-    return min([numba.config.NUMBA_NUM_THREADS, *limits])  # type: ignore[attr-defined]
+    """BLAS's limit, which OMP_NUM_THREADS sets, as do joblib and Dask in their workers."""
+    limits = [library.num_threads for library in _blas().lib_controllers]
+    # Apple's BLAS reports no limit.
+    return min(limits, default=os.cpu_count() or 1)
+
+
+@contextmanager
+def _borrow_cores() -> Iterator[int]:
+    """Take BLAS's threads, leaving it one; there are none to take while another caller has them."""
+    if not _cores.acquire(blocking=False):
+        yield 1
+        return
+    try:
+        n_threads = thread_count()
+        with _blas().limit(limits=1):
+            yield n_threads
+    finally:
+        _cores.release()
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`work` on each item, in order. Nested and simultaneous calls never oversubscribe."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with _borrow_cores() as n_threads:
+        if n_threads == 1:
+            return list(map(work, items))
+        with ThreadPoolExecutor(n_threads) as pool:
+            return list(pool.map(work, items))
+
+
+def slices(n_items: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, n_items)) for start in range(0, n_items, size)]
 
 
 def in_threads(work: Callable[[slice], object], n_items: int) -> None:
     """Call `work` on slices that cover range(n_items). Calls share no state with each other."""
-    n_threads = min(thread_count(), n_items)
-    if n_threads <= 1:
-        work(slice(0, n_items))
-        return
-    size = -(-n_items // (n_threads * PIECES_PER_THREAD))
-    with ThreadPoolExecutor(n_threads) as pool:
-        list(pool.map(work, [slice(start, start + size) for start in range(0, n_items, size)]))
+    size = ceil(n_items / (thread_count() * PIECES_PER_THREAD))
+    side_by_side(work, slices(n_items, max(size, 1)))

@@ -1,0 +1,161 @@
+"""The default method's accuracy on public sets, beside any other methods on the same splits.
+
+    python -m benchmarks.accuracy DATA [--method NAME]... [--splits 20] [--only TEXT]
+
+DATA holds AR, lfw-a, FERET_32x32.mat, CroppedYale and orl. A NAME is any of fewface's methods,
+which then runs on the default method's texture, or opencv-eigen, opencv-fisher or opencv-lbph.
+"""
+
+import argparse
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from fewface.evaluation import (
+    Dataset,
+    Matches,
+    Selection,
+    Split,
+    first_shots,
+    load_dataset,
+    random_shots,
+    with_strangers,
+)
+from fewface.evaluation.protocols import (
+    AR_CLEAN,
+    AR_CLEAN_FIRST,
+    AR_CLEAN_SECOND,
+    AR_DISGUISES,
+    people_of,
+)
+from fewface.features.texture import describe
+from fewface.methods.registry import DEFAULT_METHOD, make_method
+from fewface.methods.window_bank import WindowBank
+
+OPENCV = {
+    "opencv-eigen": cv2.face.EigenFaceRecognizer_create,
+    "opencv-fisher": cv2.face.FisherFaceRecognizer_create,
+    "opencv-lbph": cv2.face.LBPHFaceRecognizer_create,
+}
+STRANGER_SPLITS = 5
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    target: float
+    splits: list[Split]
+
+
+def protocols(folder: Path, n_splits: int) -> Iterator[tuple[Dataset, list[Protocol]]]:
+    def at_random(name: str, data: Dataset, targets: dict[int, float]) -> list[Protocol]:
+        return [
+            Protocol(f"{name}, {shots}", target, random_shots(data.names, shots, n_splits, seed=0))
+            for shots, target in targets.items()
+        ]
+
+    ar = load_dataset(folder / "AR")
+    number = ar.columns["number"]
+    clean = ar.take(np.isin(number, AR_CLEAN))
+    yield clean, at_random("AR", clean, {1: 90, 2: 98.1, 3: 99.2})
+    fixed = {
+        "sunglasses": (97, [1], AR_DISGUISES["sunglasses"]),
+        "scarf": (98, [1], AR_DISGUISES["scarf"]),
+        "second sitting": (699 / 7, AR_CLEAN_FIRST, AR_CLEAN_SECOND),
+    }
+    yield (
+        ar,
+        [
+            Protocol(f"AR, {name}", target, [Split.of(np.isin(number, a), np.isin(number, b))])
+            for name, (target, a, b) in fixed.items()
+        ],
+    )
+    lfw = load_dataset(folder / "lfw-a", Selection(min_photos=11, n_people=100, n_photos=5))
+    yield lfw, at_random("LFW-a", lfw, {2: 68.5, 3: 78})
+    lfw = load_dataset(folder / "lfw-a", Selection(min_photos=11))
+    yield lfw, [Protocol("LFW-a, first 10", 94, first_shots(lfw.names, 10))]
+    for name, path, targets in (
+        ("FERET", "FERET_32x32.mat", {2: 85, 3: 91}),
+        ("ORL", "orl", {1: 86, 2: 95.5, 3: 98}),
+        ("Yale B", "CroppedYale", {1: 75, 2: 93, 3: 97}),
+    ):
+        data = load_dataset(folder / path)
+        yield data, at_random(name, data, targets)
+
+
+def scorer(method: str, data: Dataset) -> Callable[[Split], np.ndarray]:
+    """A split's score matrix, its columns in order of name. Each crop is described once."""
+    keys = np.unique(data.names, return_inverse=True)[1]
+    if method in OPENCV:
+        crops = data.resized((80, 64)).images.astype(np.uint8)
+        return lambda split: _opencv_scores(OPENCV[method](), crops, keys, split)
+    cells = np.concatenate([describe(crop[None]) for crop in data.images])
+
+    def default(split: Split) -> np.ndarray:
+        bank = WindowBank()
+        bank.add_cells(cells[split.gallery], keys[split.gallery])
+        return bank.score_cells(cells[split.probes])
+
+    def other(split: Split) -> np.ndarray:
+        rows = cells.reshape(len(cells), -1)
+        model = make_method(method).fit(rows[split.gallery], keys[split.gallery])
+        return model.identity_scores(rows[split.probes])
+
+    return default if method == DEFAULT_METHOD else other
+
+
+def _opencv_scores(model, crops: np.ndarray, keys: np.ndarray, split: Split) -> np.ndarray:
+    """OpenCV gives only the nearest person, which is all that rank-1 and a threshold need."""
+    enrolled, columns = np.unique(keys[split.gallery], return_inverse=True)
+    model.train(list(crops[split.gallery]), columns)
+    scores = np.full((len(split.probes), len(enrolled)), -np.inf)
+    for row, crop in enumerate(crops[split.probes]):
+        column, distance = model.predict(crop)
+        scores[row, column] = -distance
+    return scores
+
+
+def report(method: str, data: Dataset, chosen: list[Protocol]) -> None:
+    score = scorer(method, data)
+
+    def matches(split: Split) -> Matches:
+        enrolled = np.unique(data.names[split.gallery])
+        return Matches.from_scores(score(split), enrolled, data.names[split.probes])
+
+    even = people_of(data.names) % 2 == 1
+    for protocol in chosen:
+        closed = [matches(split) for split in protocol.splits]
+        right = [100 * one.accuracy for one in closed]
+        on_even = [
+            100 * np.mean(one.rank[even[split.probes]] == 1)
+            for one, split in zip(closed, protocol.splits, strict=True)
+        ]
+        again = (protocol.splits * STRANGER_SPLITS)[:STRANGER_SPLITS]
+        missed = [100 * matches(s).miss_rate(0.01) for s in with_strangers(data.names, again)]
+        print(
+            f"| {protocol.name} | {method} | {np.mean(right):.2f} ± {np.std(right):.1f} "
+            f"| {protocol.target:.2f} | {np.mean(on_even):.2f} | {np.mean(missed):.1f} |",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--method", action="append")
+    parser.add_argument("--splits", type=int, default=20)
+    parser.add_argument("--only", default="", help="protocols whose name holds this text")
+    args = parser.parse_args()
+    print("| protocol | method | rank-1 | target | even-numbered people | missed at 1% |")
+    print("|---" * 6 + "|")
+    for data, offered in protocols(args.data, args.splits):
+        if chosen := [protocol for protocol in offered if args.only in protocol.name]:
+            for method in args.method or [DEFAULT_METHOD]:
+                report(method, data, chosen)
+
+
+if __name__ == "__main__":
+    main()

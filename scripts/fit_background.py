@@ -1,0 +1,64 @@
+"""Fit the default method's mean face and main variations: src/fewface/methods/background.npz.
+
+    python -m scripts.fit_background LFW LFW_SAMPLE
+
+It takes one photo each of LFW people on whom no figure is reported. Run it whenever the texture
+or the gallery's crop changes, then fit_stranger_priors.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+from sklearn.decomposition import PCA
+
+from fewface.errors import PhotoError
+from fewface.features.texture import CELLS, CHANNELS, describe
+from fewface.images import find_faces
+from fewface.methods import window_filters
+from scripts.finder_scenes import development_people
+
+PEOPLE = 2000
+DIRECTIONS = 32
+LEVELS = 31
+
+
+def reframed(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Framed and blurred at random, so that filters learn to ignore what a camera decides."""
+    height, width = crop.shape
+    warp = cv2.getRotationMatrix2D((width / 2, height / 2), 0, np.exp(rng.normal(0, 0.04)))
+    warp[1, 2] += rng.normal(0, 1)
+    moved = cv2.warpAffine(crop, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
+    shrink = rng.choice([1, 1, 0.7, 0.45])
+    return cv2.resize(moved, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lfw", type=Path)
+    parser.add_argument("lfw_sample", type=Path)
+    args = parser.parse_args()
+    rng, rows = np.random.default_rng(0), []
+    # People with five photos or more are kept for tuning.
+    people = [photos for photos in development_people(args.lfw, args.lfw_sample) if len(photos) < 5]
+    for person in rng.permutation(len(people))[:PEOPLE]:
+        try:
+            largest = find_faces(people[person][0], min_face=80)[0]
+        except PhotoError:
+            continue
+        rows.append(describe(reframed(largest.crop, rng)[None]).ravel())
+    pca = PCA(DIRECTIONS, random_state=0).fit(np.array(rows, np.float32))
+    scaled = pca.components_ * np.sqrt(pca.explained_variance_)[:, None]
+    variation = scaled.reshape(DIRECTIONS, CELLS, CHANNELS)
+    steps = np.abs(variation).max(axis=(1, 2), keepdims=True) / LEVELS
+    np.savez_compressed(
+        Path(window_filters.__file__).with_name("background.npz"),
+        mean=pca.mean_.reshape(CELLS, CHANNELS).round().astype(np.uint8),
+        directions=(variation / steps).round().astype(np.int8),
+        steps=steps,
+    )
+
+
+if __name__ == "__main__":
+    main()

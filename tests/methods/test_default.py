@@ -1,0 +1,167 @@
+"""The default method: its formulas, its exact updates, and what it does on real faces."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from fewface import FewFace
+from fewface.errors import NotEnrolledError
+from fewface.features import texture
+from fewface.methods import window_bank, window_filters
+from fewface.methods.window_bank import WindowBank
+from fewface.methods.windows import TIERS
+
+KEYS = np.array([7, 7, 7, 2, 2, 40, 5, 5])
+
+
+def patterns(keys, seed=0, shape=(40, 32)):
+    """A smooth pattern a key, with fresh noise in each crop."""
+    own = [ndimage.gaussian_filter(np.random.default_rng(k).normal(size=shape), 1) for k in keys]
+    noise = np.random.default_rng(seed).normal(0, 8, (len(keys), *shape))
+    return (128 + 150 * np.array(own) + noise).clip(0, 255).astype(np.uint8)
+
+
+CROPS, PROBES = patterns(KEYS), patterns([2, 5, 7, 40, 99], seed=1)
+
+
+def bank_of(rows=slice(None), device="cpu"):
+    bank = WindowBank(device)
+    bank.add(CROPS[rows], KEYS[rows])
+    return bank
+
+
+def literal_window(cells, tier, top, left, half, shift=0):
+    grid = tier.grid
+    face = cells[grid.start : grid.start + grid.rows * grid.columns].astype(float)
+    face = face.reshape(grid.rows, grid.columns, -1)
+    if half:
+        face = face[:, ::-1][..., texture.MIRRORED]
+    columns = np.clip(np.arange(left, left + tier.width) + shift, 0, grid.columns - 1)
+    return face[top : top + tier.height, columns].ravel()
+
+
+def literal_votes(tier, top, left, enrolled, probe):
+    """One window's votes, (half, person), as docs/default-method.md states them."""
+
+    def halves(cells):
+        return np.array([[literal_window(c, tier, top, left, h) for h in (0, 1)] for c in cells])
+
+    f = window_filters
+    unit = texture.UNIT * np.sqrt(tier.height * tier.width)
+    people = [halves(enrolled[key == KEYS]) for key in np.unique(KEYS)]
+    rows = np.concatenate(
+        [(p.mean((0, 1)) + f.OWN_VARIATION**0.5 * (p - p.mean((0, 1)))).round() for p in people]
+    ).reshape(-1, tier.depth)
+    mean_face, variation = (halves(cells) for cells in f._background_cells())
+    rows = np.concatenate([rows, [mean_face.mean((0, 1))] * f.BACKGROUND_IN_MEAN])
+    centre, variation = rows.mean(0), variation.reshape(-1, tier.depth)
+    scatter = (rows - centre).T @ (rows - centre) + f.RIDGE * unit**2 * np.eye(tier.depth)
+    inverse = np.linalg.inv(scatter + f.BACKGROUND_IN_SCATTER / 2 * variation.T @ variation)
+
+    def oddness(window):
+        return max(np.linalg.norm(window - centre) / (f.TYPICAL_LENGTH * unit), f.LEAST_ODDNESS)
+
+    def output(window, template, n_photos):
+        weights = inverse @ (template - centre)
+        peak = weights @ (window - centre) / np.linalg.norm(weights) / (f.TYPICAL_LENGTH * unit)
+        discount = oddness(window) ** (1 + tier.probe_discount)
+        discount *= oddness(template) ** tier.person_discount
+        return peak / discount / f.TYPICAL_COSINE * (tier.lone_photo_gain if n_photos == 1 else 1)
+
+    def vote(half, person):
+        best = max(
+            output(literal_window(probe, tier, top, left, half, shift), template, len(person))
+            for shift in tier.shifts
+            for template in person.mean(0)[[0, 1] if tier.either_half else [half]]
+        )
+        return max(best + 1, 0) ** 2
+
+    return [[vote(half, person) for person in people] for half in (0, 1)]
+
+
+def test_scores_agree_with_the_formulas_written_plainly():
+    enrolled, probe = texture.describe(CROPS), texture.describe(PROBES[:1])[0]
+    total = 0
+    for tier in TIERS.values():
+        votes = [literal_votes(tier, t, c, enrolled, probe) for t in tier.tops for c in tier.lefts]
+        total += tier.weights @ np.concatenate(votes)
+    np.testing.assert_allclose(bank_of().scores(PROBES[:1])[0], np.sqrt(total) - 1, atol=5e-3)
+
+
+def test_a_mirrored_crop_has_mirrored_texture():
+    plain, mirrored = (
+        texture.describe(crops)[:, :480].reshape(-1, 24, 20, 24).astype(int)
+        for crops in (CROPS, CROPS[:, :, ::-1])
+    )
+    assert np.abs(mirrored[:, :, ::-1][..., texture.MIRRORED] - plain).max() <= 1
+
+
+@given(gain=st.sampled_from([1e-200, 1 / 255, 257.0, 1e200]), offset=st.floats(-500, 500))
+def test_texture_ignores_the_pixel_range(gain, offset):
+    moved = texture.describe((CROPS[:1] + offset) * gain).astype(int)
+    assert np.abs(moved - texture.describe(CROPS[:1])).max() <= 1
+
+
+@settings(max_examples=6)
+@given(order=st.permutations(range(len(KEYS))), n_removed=st.integers(1, len(KEYS) - 1))
+def test_removing_leaves_the_very_state_of_a_bank_that_never_held_the_crops(order, n_removed):
+    cells, gone, kept = texture.describe(CROPS), order[:n_removed], sorted(order[n_removed:])
+    changed, fresh = WindowBank(), WindowBank()
+    for rows in (order[:3], order[3:]):
+        changed.add_cells(cells[rows], KEYS[rows])
+    changed.remove(CROPS[gone], KEYS[gone])
+    fresh.add_cells(cells[kept], KEYS[kept])
+    assert changed.identities.tolist() == fresh.identities.tolist()
+    for name, array in fresh.shared_state().items():
+        np.testing.assert_array_equal(changed.shared_state()[name], array)
+
+
+def test_held_out_scores_are_those_of_a_bank_without_the_person():
+    bank, gone = bank_of(), KEYS == 5
+    before = bank.scores(PROBES)
+    scores = bank.held_out_scores(CROPS[gone], KEYS[gone])
+    assert np.isneginf(scores[:, 1]).all()
+    np.testing.assert_allclose(scores[:, [0, 2, 3]], bank_of(~gone).scores(CROPS[gone]), atol=1e-3)
+    np.testing.assert_array_equal(bank.scores(PROBES), before)
+
+
+def test_a_restored_bank_scores_alike():
+    bank = bank_of()
+    templates = {key: bank.template(key) for key in bank.identities.tolist()}
+    restored = WindowBank.restore(bank.shared_state(), templates)
+    np.testing.assert_array_equal(restored.scores(PROBES), bank.scores(PROBES))
+
+
+def test_batch_sizes_change_no_score(monkeypatch):
+    expected = bank_of().scores(PROBES)
+    monkeypatch.setattr(window_bank, "ON_CPU", window_bank.Batches(3, 2, 2, 3))
+    np.testing.assert_allclose(bank_of().scores(PROBES), expected, atol=1e-3)
+
+
+def test_another_device_gives_the_same_scores(strict_device):
+    bank = bank_of(device=strict_device)
+    np.testing.assert_allclose(bank.scores(PROBES), bank_of().scores(PROBES), atol=1e-3)
+    assert bank.regions(PROBES[0], 2).sum() > 0
+
+
+def test_one_photo_of_one_person_tells_them_from_a_stranger():
+    own, stranger = bank_of(KEYS == 40).scores(PROBES[3:])[:, 0]
+    assert own > 1.5 * stranger
+
+
+def test_regions_pass_over_what_is_covered(orl):
+    model = FewFace((112, 92)).fit(orl[:, :2].reshape(80, -1), np.repeat(np.arange(40), 2))
+    covered = orl[3, 0].copy()
+    covered[:56] = 0
+    regions = model.regions(covered.reshape(1, -1), 3)[0]
+    assert model.predict(covered.reshape(1, -1)) == 3
+    assert regions[14:].sum() > 4 * regions[:10].sum()
+    with pytest.raises(NotEnrolledError, match="nobody"):
+        model.regions(covered.reshape(1, -1), "nobody")
+
+
+def test_two_photos_a_person_identify_real_faces(orl):
+    model = FewFace((112, 92)).fit(orl[:, :2].reshape(80, -1), np.repeat(np.arange(40), 2))
+    assert model.score(orl[:, 2:].reshape(320, -1), np.repeat(np.arange(40), 8)) > 0.92
