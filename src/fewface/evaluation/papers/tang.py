@@ -100,7 +100,10 @@ def _ar(study: Study, pixels: Source, random_faces: Source) -> list[Section]:
 
     sizes = [p for p in UNBALANCED_P if p <= n_people]
     unbalanced = {f"unbalanced p={p}": ar_unbalanced(names, numbers, p, **few) for p in sizes}
-    text = "p people enrol 7 photos and the others one; the clean second sitting gives the probes."
+    text = (
+        "p people enrol 7 photos and the others one; the clean second sitting gives the probes. "
+        "SRC's printed figure is LRSE+SC's less the lead that the paper states."
+    )
     table = study.table("Unbalanced", text, [pixels], unbalanced, _methods(study, "lrsc"))
     against_p = [_against(table, sizes, "People with 7 photos, p")]
 
