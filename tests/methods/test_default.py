@@ -165,3 +165,12 @@ def test_regions_pass_over_what_is_covered(orl):
 def test_two_photos_a_person_identify_real_faces(orl):
     model = FewFace((112, 92)).fit(orl[:, :2].reshape(80, -1), np.repeat(np.arange(40), 2))
     assert model.score(orl[:, 2:].reshape(320, -1), np.repeat(np.arange(40), 8)) > 0.92
+
+
+@pytest.mark.parametrize("most_for_woodbury", [0, 64])
+def test_people_held_out_score_as_in_a_bank_without_them(most_for_woodbury, monkeypatch):
+    monkeypatch.setattr(window_bank, "MOST_FOR_WOODBURY", most_for_woodbury)
+    rest = bank_of(~np.isin(KEYS, [7, 40]))
+    for key, scores in zip([7, 40], bank_of().stranger_scores([7, 40], most=3), strict=True):
+        expected = rest.scores(CROPS[key == KEYS])
+        assert np.sort(scores, axis=0) == pytest.approx(np.sort(expected, axis=0), abs=1e-3)

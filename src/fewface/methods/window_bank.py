@@ -20,6 +20,8 @@ from fewface.solvers.memory import require_memory
 from fewface.solvers.threads import Item, Result, side_by_side, slices
 
 FILTER_BYTES = 8 * sum(tier.n_windows * tier.depth for tier in TIERS.values())
+# Past this many photos held out, inverting anew is quicker than updating the inverse.
+MOST_FOR_WOODBURY = 64
 
 
 class Batches(NamedTuple):
@@ -99,6 +101,29 @@ class WindowBank:
             scores[:, np.isin(self.identities, rest.identities)] = rest.score_cells(cells)
         return scores
 
+    def stranger_scores(self, keys: Sequence[int], most: int) -> list[np.ndarray]:
+        """For each of these people, `most` of their crops' scores in a bank that held none of them.
+
+        The columns are the other identities, of which there must be some.
+        """
+        people, rest = [self._cells[key] for key in keys], copy(self)
+        if sum(map(len, people)) > MOST_FOR_WOODBURY:
+            rest._replace({key: self._cells[key][:0] for key in keys})
+        else:
+            xp, n_photos = self._xp, sum(map(len, self._cells.values()))
+            mirrored = _mirrored(people, xp)
+            rest._cells = {key: own for key, own in self._cells.items() if key not in keys}
+            rest._solved = rest._filters(
+                self._each(
+                    lambda pair: window_filters.metric_without(*pair, n_photos, *mirrored, xp),
+                    list(zip(TIERS.values(), self.solve().spaces, strict=True)),
+                )
+            )
+        # Sorted, so that the order of adding does not decide which are taken.
+        probes = [sorted(own, key=bytes)[:most] for own in people]
+        scores = rest.score_cells(np.concatenate(probes))
+        return np.split(scores, np.cumsum([len(own) for own in probes[:-1]]))
+
     def regions(self, crop: np.ndarray, key: int) -> np.ndarray:
         """Where the crop matches the person better than an unrelated face would: (24, 20), >= 0."""
         xp, spaces = self._xp, self.solve().spaces
@@ -114,18 +139,14 @@ class WindowBank:
         """Design the filters, which the first score after a change would otherwise do."""
         with _solving:
             if self._solved is None:
-                people = [self._cells[key] for key in sorted(self._cells)]
+                people = self._cells.values()
                 require_memory(len(people) * FILTER_BYTES, f"A bank of {len(people):,} people")
                 n_photos = sum(map(len, people))
                 spaces = self._each(
                     lambda pair: window_filters.metric(*pair, n_photos, self._xp),
                     list(zip(TIERS.values(), self._moments, strict=True)),
                 )
-                blocks = self._each(
-                    lambda rows: self._design(people[rows], spaces),
-                    slices(len(people), self._batches.people),
-                )
-                self._solved = Solved(spaces, blocks)
+                self._solved = self._filters(spaces)
             return self._solved
 
     def template(self, key: int) -> np.ndarray:
@@ -202,8 +223,7 @@ class WindowBank:
 
     def _accumulate(self, people: Sequence[np.ndarray], sign: int) -> None:
         xp = self._xp
-        cells, means, owner = _cells_and_means(people, xp)
-        mirrored = with_mirror(cells, xp), xp.take(with_mirror(means, xp), owner, axis=0)
+        mirrored = _mirrored(people, xp)
 
         def updated(pair: tuple[Tier, Moments]) -> Moments:
             tier, sums = pair
@@ -212,6 +232,11 @@ class WindowBank:
             return Moments(*map(combine, sums, change))
 
         self._moments = self._each(updated, list(zip(TIERS.values(), self._moments, strict=True)))
+
+    def _filters(self, spaces: list[Metric]) -> Solved:
+        people = [self._cells[key] for key in sorted(self._cells)]
+        blocks = slices(len(people), self._batches.people)
+        return Solved(spaces, self._each(lambda rows: self._design(people[rows], spaces), blocks))
 
     def _design(self, people: Sequence[np.ndarray], spaces: Sequence[Metric]) -> list[Array]:
         xp, counts = self._xp, np.array([len(own) for own in people])
@@ -279,6 +304,12 @@ def _cells_and_means(people: Sequence[np.ndarray], xp: Array) -> tuple[Array, Ar
     sums = members @ xp.reshape(cells, (cells.shape[0], -1))
     sums /= xp.asarray(counts[:, None], dtype=xp.float32)
     return cells, xp.reshape(sums, (-1, CELLS, CHANNELS)), owner
+
+
+def _mirrored(people: Sequence[np.ndarray], xp: Array) -> tuple[Array, Array]:
+    """The photos' cells and their people's means, row for row, both `with_mirror`."""
+    cells, means, owner = _cells_and_means(people, xp)
+    return with_mirror(cells, xp), xp.take(with_mirror(means, xp), owner, axis=0)
 
 
 @cache

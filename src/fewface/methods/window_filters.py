@@ -49,11 +49,7 @@ def moments(tier: Tier, cells: Array, means: Array, xp: Array) -> Moments:
 
     `cells` are the photos' and `means` their people's, row for row, both `with_mirror`.
     """
-    by_half = (tier.n_windows, 2, -1, tier.depth)
-    own = xp.mean(xp.reshape(tier.view(means, xp), by_half), axis=1, keepdims=True)
-    halves = xp.reshape(tier.view(cells, xp), by_half)
-    stretched = xp.round(own + sqrt(OWN_VARIATION) * (halves - own))
-    rows = xp.reshape(xp.astype(stretched, xp.float64), (tier.n_windows, -1, tier.depth))
+    rows = xp.astype(_scattered(tier, cells, means, xp), xp.float64)
     return Moments(xp.sum(rows, axis=1, keepdims=True), rows.mT @ rows)
 
 
@@ -67,6 +63,19 @@ def metric(tier: Tier, sums: Moments, n_photos: int, xp: Array) -> Metric:
     scatter += sums.second
     scatter += RIDGE * _unit(tier) ** 2 * xp.eye(tier.depth, dtype=xp.float64)
     return Metric(xp.astype(centre, xp.float32), xp.astype(xp.linalg.inv(scatter), xp.float32))
+
+
+def metric_without(
+    tier: Tier, space: Metric, n_photos: int, cells: Array, means: Array, xp: Array
+) -> Metric:
+    """`space`, of `n_photos`, less a few of them, by Woodbury's identity. See `moments`."""
+    rows = _scattered(tier, cells, means, xp) - space.centre
+    count, weight = rows.shape[1], 2 * n_photos + BACKGROUND_IN_MEAN
+    whitened = rows @ space.inverse
+    core = xp.eye(count, dtype=xp.float32) - 1 / weight - whitened @ rows.mT
+    inverse = whitened.mT @ (xp.linalg.inv(core) @ whitened)
+    inverse += space.inverse
+    return Metric(space.centre - xp.sum(rows, axis=1, keepdims=True) / (weight - count), inverse)
 
 
 def design(tier: Tier, space: Metric, means: Array, counts: np.ndarray, xp: Array) -> Array:
@@ -104,6 +113,15 @@ def votes(tier: Tier, windows: Array, filters: Array, xp: Array) -> Array:
     best += 1
     best *= best
     return best
+
+
+def _scattered(tier: Tier, cells: Array, means: Array, xp: Array) -> Array:
+    """Half faces, moved further from their people's means: (window, half x photo, depth)."""
+    by_half = (tier.n_windows, 2, -1, tier.depth)
+    own = xp.mean(xp.reshape(tier.view(means, xp), by_half), axis=1, keepdims=True)
+    halves = xp.reshape(tier.view(cells, xp), by_half)
+    stretched = xp.round(own + sqrt(OWN_VARIATION) * (halves - own))
+    return xp.reshape(stretched, (tier.n_windows, -1, tier.depth))
 
 
 def _unit(tier: Tier) -> float:
