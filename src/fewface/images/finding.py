@@ -17,6 +17,9 @@ SMALLEST_FACE = 20
 # The smallest face sought by default: this share of the photo's shorter side, within bounds.
 USUAL_SHARE = 1 / 36
 USUAL_BOUNDS = (40, 80)
+# A face's width over its crop's mean side. Past this, aligning would make up a third of the
+# pixels, and whoever cut so close had registered the face already.
+TIGHT_FILL = (1.04, 1.14)
 
 
 def find_faces(
@@ -58,14 +61,20 @@ def find_faces(
 
 
 def ready_face(source: Source) -> Face:
-    """The face of a photo that is already cropped to it, aligned as a found face is."""
+    """The face of a photo that is already cropped to it, aligned as a found face is.
+
+    A crop that cuts into the face, or shows none that can be made out, is kept as it is.
+    """
     photo = read_photo(source)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
     height, width = grey.shape
-    # Failing all else, the whole of it becomes the crop.
     axis = CROP.scale * (grey.size / (CROP.width * CROP.height)) ** 0.5
     as_given = Pose(complex(width - 1, height - 1) / 2 - axis * CROP.middle, axis)
-    return Face.at(photo, locate_in_crop(grey) or as_given, (0, 0, width, height))
+    found = locate_in_crop(grey) or as_given
+    # By degrees, so that photos near the limit are not framed in two quite different ways.
+    kept = float(np.interp(found.width / grey.size**0.5, TIGHT_FILL, (0, 1)))
+    pose = Pose(*(own + kept * (given - own) for own, given in zip(found, as_given, strict=True)))
+    return Face.at(photo, pose, (0, 0, width, height))
 
 
 def _second_opinion(grey: np.ndarray, min_face: int, weights: Weights) -> list[Pose]:
