@@ -12,35 +12,37 @@ import numpy as np
 from fewface.features.wavelets import gabor_magnitudes
 from fewface.solvers.devices import Array
 
-WAVELENGTHS = tuple(3 * 2 ** (scale / 2) for scale in range(4))
-ORIENTATIONS = 6
-CHANNELS = len(WAVELENGTHS) * ORIENTATIONS
+# The crop is seen at two sizes. They are odd, so that every second pixel lies symmetrically.
+LARGE = (95, 79)
+SMALL = (63, 47)
 STEP = 2
+# In pixels of the large and of the small image.
+SHORT_WAVES = (2.8, 3.8)
+LONG_WAVES = tuple(3 * 2 ** (scale / 2) for scale in range(4))
+ORIENTATIONS = 6
+CHANNELS = len(LONG_WAVES) * ORIENTATIONS
 # Long waves carry more energy and more of the lighting.
-SCALE_GAINS = tuple((WAVELENGTHS[0] / wavelength) ** 0.4 for wavelength in WAVELENGTHS)
+GAINS = np.repeat(2 ** (-0.2 * np.arange(len(LONG_WAVES))), ORIENTATIONS).astype(np.float32)
 # These three keep noise from being magnified; each is a share of the crop's mean.
 DARK = 0.03
 FLAT_PIXEL = 0.1
-FLAT_CELL = 0.2
-POWER = 0.8
-# A cell's length before rounding to bytes, which makes sums over crops exact.
-UNIT = 255
+FLAT_CELL = 0.35
+# A cell's greatest length before rounding to bytes, which makes sums over crops exact.
+UNIT = 400
 TINY = 1e-12
 
 
 class Grid(NamedTuple):
-    """Cells `start` onwards, row by row, of the crop resized to `size`."""
+    """The cells from `start` onwards, row by row."""
 
-    # Odd, so that every second pixel lies symmetrically about the middle.
-    size: tuple[int, int]
     rows: int
     columns: int
     start: int
 
 
-FINE = Grid((95, 79), 24, 20, 0)
-COARSE = Grid((63, 47), 16, 12, 480)
-BROAD = Grid((63, 47), 8, 6, 672)
+FINE = Grid(24, 20, 0)
+COARSE = Grid(16, 12, 480)
+BROAD = Grid(8, 6, 672)
 CELLS = 720
 # The channel that each becomes in a mirror.
 MIRRORED = np.arange(CHANNELS).reshape(-1, ORIENTATIONS)[:, -np.arange(ORIENTATIONS)].ravel()
@@ -48,10 +50,14 @@ MIRRORED = np.arange(CHANNELS).reshape(-1, ORIENTATIONS)[:, -np.arange(ORIENTATI
 
 def describe(crops: Array, xp: Array = np) -> Array:
     """Grey crops, (n, height, width) of any size and range, as bytes (n, CELLS, CHANNELS)."""
-    large = _resize(_from_zero_to_one(crops, xp), FINE.size, xp)
-    fine, coarse = _energy(large, xp), _energy(_resize(large, COARSE.size, xp), xp)
-    grids = [_cells(fine, FINE, xp), _cells(coarse, COARSE, xp), _cells(coarse, BROAD, xp)]
-    return xp.astype(xp.round(xp.concat(grids, axis=1)), xp.uint8)
+    large = _resize(_from_zero_to_one(crops, xp), LARGE, xp)
+    short = _energy(large, SHORT_WAVES, xp)
+    long = _energy(_resize(large, SMALL, xp), LONG_WAVES, xp)
+    middling = long[:, : len(LONG_WAVES) - len(SHORT_WAVES), ...]
+    fine = xp.concat([_pooled(short, FINE, xp), _pooled(middling, FINE, xp)], axis=1)
+    grids = fine, _pooled(long, COARSE, xp), _pooled(long, BROAD, xp)
+    cells = xp.concat([_normalised(grid, xp) for grid in grids], axis=2)
+    return xp.astype(xp.round(xp.minimum(cells, 255.0)), xp.uint8).mT
 
 
 def _from_zero_to_one(crops: Array, xp: Array) -> Array:
@@ -68,14 +74,14 @@ def _resize(images: Array, size: tuple[int, int], xp: Array) -> Array:
     return down @ images @ across.T
 
 
-def _energy(images: Array, xp: Array) -> Array:
+def _energy(images: Array, wavelengths: tuple[float, ...], xp: Array) -> Array:
     """Gabor magnitudes of the logarithm, half evened out: (n, scale, orientation, row, column)."""
     # Resizing overshoots below zero beside edges.
     images = xp.abs(images)
     images = xp.log(images / (xp.mean(images, axis=(1, 2), keepdims=True) + TINY) + DARK)
     images -= xp.mean(images, axis=(1, 2), keepdims=True)
     energy = gabor_magnitudes(
-        images, xp, sigma=pi, wavelengths=WAVELENGTHS, orientations=ORIENTATIONS, step=STEP
+        images, xp, sigma=pi, wavelengths=wavelengths, orientations=ORIENTATIONS, step=STEP
     )
     contrast = xp.mean(energy, axis=2, keepdims=True)
     contrast += FLAT_PIXEL * xp.mean(contrast, axis=(3, 4), keepdims=True) + TINY
@@ -83,16 +89,21 @@ def _energy(images: Array, xp: Array) -> Array:
     return energy
 
 
-def _cells(energy: Array, grid: Grid, xp: Array) -> Array:
+def _pooled(energy: Array, grid: Grid, xp: Array) -> Array:
+    """(n, channel, cell)"""
     n, *_, height, width = energy.shape
-    down, across, gains = _pooling(height, width, grid, xp)
-    narrowed = xp.reshape(energy, (-1, width)) @ across
-    pooled = down @ xp.reshape(narrowed, (n * CHANNELS, height, grid.columns))
-    cells = (xp.reshape(pooled, (n, CHANNELS, -1)) + TINY) ** POWER * gains
-    lengths = xp.sqrt(xp.sum(cells * cells, axis=1, keepdims=True))
+    narrowed = xp.reshape(energy, (-1, width)) @ _gaussian(width, grid.columns, xp).T
+    pooled = _gaussian(height, grid.rows, xp) @ xp.reshape(narrowed, (-1, height, grid.columns))
+    return xp.reshape(pooled, (n, -1, grid.rows * grid.columns))
+
+
+def _normalised(pooled: Array, xp: Array) -> Array:
+    """Square roots, each cell's at nearly the same length."""
+    pooled *= xp.asarray(GAINS[:, None] ** 2)
+    lengths = xp.sqrt(xp.sum(pooled, axis=1, keepdims=True))
     # A blank crop has nothing but rounding in it, which must stay near zero.
-    cells *= UNIT / (lengths + FLAT_CELL * xp.mean(lengths, axis=2, keepdims=True) + 1e-4)
-    return cells.mT
+    lengths += FLAT_CELL * xp.mean(lengths, axis=2, keepdims=True) + 1e-3
+    return xp.sqrt(pooled) * (UNIT / lengths)
 
 
 def _offsets(n_in: int, n_out: int) -> np.ndarray:
@@ -113,15 +124,8 @@ def _bicubic(n_in: int, n_out: int, xp: Array) -> Array:
 
 
 @lru_cache
-def _pooling(height: int, width: int, grid: Grid, xp: Array) -> tuple[Array, Array, Array]:
-    """Gaussian averages half a cell wide, down and across, and each channel's gain."""
-    down, across = (
-        # Cut off, or the far tails would be subnormal numbers, which are slow.
-        _averaging(np.exp(-2 * t**2) * (t < 2), xp)
-        for t in (_offsets(height, grid.rows), _offsets(width, grid.columns))
-    )
-    return (
-        down,
-        across.T,
-        xp.asarray(np.repeat(SCALE_GAINS, ORIENTATIONS)[:, None], dtype=xp.float32),
-    )
+def _gaussian(n_in: int, n_out: int, xp: Array) -> Array:
+    """Averages whose standard deviation is half a cell."""
+    t = _offsets(n_in, n_out)
+    # Cut off, or the far tails would be subnormal numbers, which are slow.
+    return _averaging(np.exp(-2 * t**2) * (t < 2), xp)

@@ -33,7 +33,7 @@ class Batches(NamedTuple):
     people: int
 
 
-ON_CPU = Batches(crops=4, photos=512, probes=16, people=256)
+ON_CPU = Batches(crops=8, photos=512, probes=16, people=256)
 ON_GPU = Batches(crops=1024, photos=4096, probes=512, people=2048)
 
 
@@ -255,7 +255,6 @@ class WindowBank:
 
     def _score(self, cells_of: Callable[[slice], Array], n_probes: int) -> np.ndarray:
         xp, (spaces, blocks) = self._xp, self.solve()
-        weights = [xp.asarray(tier.weights, dtype=xp.float32) for tier in TIERS.values()]
         scores = np.empty((n_probes, len(self._cells)), np.float32)
 
         def fill(rows: slice) -> None:
@@ -263,10 +262,8 @@ class WindowBank:
 
             def tally(filters: list[Array]) -> Array:
                 return sum(
-                    xp.tensordot(weight, window_filters.votes(tier, seen, own, xp), axes=1)
-                    for tier, weight, seen, own in zip(
-                        TIERS.values(), weights, windows, filters, strict=True
-                    )
+                    window_filters.tally(tier, seen, own, xp)
+                    for tier, seen, own in zip(TIERS.values(), windows, filters, strict=True)
                 )
 
             scores[rows] = to_numpy(xp.sqrt(xp.concat(self._each(tally, blocks), axis=1)) - 1)

@@ -18,13 +18,13 @@ from fewface.methods.windows import Tier, with_mirror
 from fewface.solvers.devices import Array
 
 # Weights in the scatter, beside 1 for differences between people.
-OWN_VARIATION = 4.0
-RIDGE = 0.004
+OWN_VARIATION = 3.0
+RIDGE = 0.0023
 # The shipped background counts as so many half faces in the mean, and in the scatter.
 BACKGROUND_IN_MEAN = 8
 BACKGROUND_IN_SCATTER = 40
 # A window's usual distance from the mean face, and the scale of a stranger's cosine with a filter.
-TYPICAL_LENGTH = 0.3
+TYPICAL_LENGTH = 0.18
 TYPICAL_COSINE = 0.08
 # Without a floor, a face very like the mean would match everyone.
 LEAST_ODDNESS = 0.5
@@ -122,6 +122,13 @@ def _scattered(tier: Tier, cells: Array, means: Array, xp: Array) -> Array:
     halves = xp.reshape(tier.view(cells, xp), by_half)
     stretched = xp.round(own + sqrt(OWN_VARIATION) * (halves - own))
     return xp.reshape(stretched, (tier.n_windows, -1, tier.depth))
+
+
+def tally(tier: Tier, windows: Array, filters: Array, xp: Array) -> Array:
+    """The tier's weighted votes: (probe, person)."""
+    cast = votes(tier, windows, filters, xp)
+    total = xp.asarray(tier.weights) @ xp.reshape(cast, (cast.shape[0], -1))
+    return xp.reshape(total, cast.shape[1:])
 
 
 def _unit(tier: Tier) -> float:

@@ -4,7 +4,7 @@ A window is stated for the left half; the right half is seen through the same wi
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import prod
 
 import numpy as np
@@ -17,7 +17,7 @@ TILT = 3.3
 _MIRROR = np.eye(CHANNELS, dtype=np.float32)[MIRRORED]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tier:
     """Windows of `height` x `width` cells, one at each of `tops` x `lefts`."""
 
@@ -46,11 +46,11 @@ class Tier:
     def depth(self) -> int:
         return self.height * self.width * CHANNELS
 
-    @property
+    @cached_property
     def weights(self) -> np.ndarray:
         """Each window's part of the score, on each half of the face in turn."""
         weights = np.repeat(np.geomspace(TILT, 1, len(self.tops)), 2 * len(self.lefts))
-        return weights * self.share / weights.sum()
+        return (weights * self.share / weights.sum()).astype(np.float32)
 
     def cells(self, shift: int = 0) -> np.ndarray:
         """Cells of the grid under each window: (half, window, cell)."""
