@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 
 from fewface.features import LBP, BlockLDA, Equalise, Gabor, RandomFaces, TanTriggs
 from fewface.features.principal import Principal
-from fewface.features.wavelets import gabor_magnitudes, gabor_responses
+from fewface.features.wavelets import gabor_magnitudes
 
 IMAGE = np.random.default_rng(0).integers(0, 256, (21, 14)).astype(float)
 
@@ -44,7 +44,6 @@ def test_wavelets_match_direct_convolution(shape, sigma, orientations, step):
         [[[convolved(one, w, a, sigma) for a in angles] for w in (4, 7)] for one in images]
     )[..., ::step, ::step]
     bank = {"sigma": sigma, "wavelengths": (4, 7), "orientations": orientations, "step": step}
-    np.testing.assert_allclose(gabor_responses(images, **bank), expected, atol=1e-6)
     np.testing.assert_allclose(gabor_magnitudes(images, **bank), abs(expected), atol=1e-6)
 
 
@@ -67,8 +66,8 @@ def test_gabor_is_the_same_on_another_device(strict_device):
         Gabor(IMAGE.shape).transform(rows),
         atol=1e-4,
     )
-    responses = gabor_responses(array_api_strict.asarray(IMAGE[None]), array_api_strict)
-    np.testing.assert_allclose(np.from_dlpack(responses), gabor_responses(IMAGE[None]))
+    responses = gabor_magnitudes(array_api_strict.asarray(IMAGE[None]), array_api_strict)
+    np.testing.assert_allclose(np.from_dlpack(responses), gabor_magnitudes(IMAGE[None]))
 
 
 @given(arrays(np.uint8, (3, 40)))

@@ -4,7 +4,6 @@ An isotropic wavelet is a filter down the columns times one along the rows. Each
 matrix with the mirrored border folded in, and with only the rows that sampling keeps.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
 from math import ceil, pi
 
@@ -18,7 +17,7 @@ WAVELENGTHS = tuple(4 * 2 ** (scale / 2) for scale in range(5))
 REACH = 6
 
 
-def gabor_responses(
+def gabor_magnitudes(
     images: Array,
     xp: Array = np,
     *,
@@ -42,34 +41,14 @@ def gabor_responses(
 
     Returns
     -------
-    complex array of shape (n, len(wavelengths), orientations, rows, columns)
+    magnitudes, of shape (n, len(wavelengths), orientations, rows, columns)
     """
-    parts = _parts(images, xp, sigma, wavelengths, orientations, step)
-    return _arrange({turn: real + 1j * imaginary for turn, real, imaginary in parts}, xp)
-
-
-def gabor_magnitudes(
-    images: Array,
-    xp: Array = np,
-    *,
-    sigma: float = 2 * pi,
-    wavelengths: tuple[float, ...] = WAVELENGTHS,
-    orientations: int = 8,
-    step: int = 1,
-) -> Array:
-    """The absolute values of `gabor_responses`, without forming a complex array."""
-    magnitudes = {}
-    for turn, real, imaginary in _parts(images, xp, sigma, wavelengths, orientations, step):
-        real *= real
-        imaginary *= imaginary
-        real += imaginary
-        magnitudes[turn] = xp.sqrt(real)
-    return _arrange(magnitudes, xp)
-
-
-def _arrange(by_turn: dict[int, Array], xp: Array) -> Array:
-    planes = [xp.permute_dims(by_turn[turn], (2, 0, 1, 3)) for turn in sorted(by_turn)]
-    return xp.stack(planes, axis=2)
+    real, imaginary = _parts(images, xp, sigma, wavelengths, orientations, step)
+    real *= real
+    imaginary *= imaginary
+    real += imaginary
+    shape = (orientations, len(wavelengths), -1, images.shape[0], real.shape[-1])
+    return xp.permute_dims(xp.reshape(xp.sqrt(real), shape), (3, 1, 0, 2, 4))
 
 
 def _parts(
@@ -79,36 +58,34 @@ def _parts(
     wavelengths: tuple[float, ...],
     orientations: int,
     step: int,
-) -> Iterator[tuple[int, Array, Array]]:
-    """Yield each orientation's index, real part and imaginary part, (scales, rows, n, columns)."""
+) -> tuple[Array, Array]:
+    """The real and the imaginary part, (orientations, scales, rows x n, columns)."""
     n, height, width = images.shape
     down, across = _bank(height, width, sigma, wavelengths, orientations, step, xp, images.dtype)
-    scales, rows, columns = len(wavelengths), down.shape[-2], across.shape[-1]
     side_by_side = xp.reshape(xp.permute_dims(images, (1, 0, 2)), (height, n * width))
-
-    def filter_down(turn: int, phase: int) -> Array:
-        matrix = xp.reshape(down[turn, phase, ...], (scales * rows, height))
-        return xp.reshape(matrix @ side_by_side, (scales, rows * n, width))
-
-    def filter_across(filtered: Array, turn: int, phase: int) -> Array:
-        return xp.reshape(filtered @ across[turn, phase, ...], (scales, rows, n, columns))
+    # Waves up to the vertical; those past it are mirror images, made of the same four products.
+    turns, mirrored = orientations // 2 + 1, (orientations + 1) // 2
+    filtered = xp.reshape(down @ side_by_side, (2 * turns - 1, len(wavelengths), -1, width))
+    even, odd = filtered[:turns, ...], filtered[turns:, ...]
+    cosines, sines = across[:, 0, ...], across[:, 1, ...]
 
     # A horizontal wave is a plain blur down the columns, which the DC term needs too.
-    blurred = filter_down(0, 0)
-    dc = filter_across(blurred, -1, 0) * float(np.exp(-(sigma**2) / 2))
-    yield 0, filter_across(blurred, 0, 0) - dc, filter_across(blurred, 0, 1)
+    dc = even[0, ...] @ cosines[-1, ...] * float(np.exp(-(sigma**2) / 2))
+    cos_cos = even @ cosines[:turns, ...]
+    cos_cos -= dc
+    sin_cos = odd @ cosines[1:turns, ...]
+    cos_sin = even[:mirrored, ...] @ sines[:mirrored, ...]
+    sin_sin = odd[: mirrored - 1, ...] @ sines[1:mirrored, ...]
 
-    for turn in range(1, orientations // 2 + 1):
-        even, odd = filter_down(turn, 0), filter_down(turn, 1)
-        cos_cos, sin_cos = filter_across(even, turn, 0), filter_across(odd, turn, 0)
-        cos_cos -= dc
-        if 2 * turn == orientations:
-            yield turn, cos_cos, sin_cos
-        else:
-            # A wave and its mirror image are made of the same four products.
-            cos_sin, sin_sin = filter_across(even, turn, 1), filter_across(odd, turn, 1)
-            yield turn, cos_cos - sin_sin, sin_cos + cos_sin
-            yield orientations - turn, cos_cos + sin_sin, sin_cos - cos_sin
+    slanted = slice(1, mirrored)
+    backwards = [cos_cos[slanted, ...], sin_cos[: mirrored - 1, ...]]
+    real = xp.concat([cos_cos, xp.flip(backwards[0] + sin_sin, axis=0)])
+    imaginary = xp.concat(
+        [cos_sin[:1, ...], sin_cos, xp.flip(backwards[1] - cos_sin[slanted, ...], axis=0)]
+    )
+    real[slanted, ...] -= sin_sin
+    imaginary[slanted, ...] += cos_sin[slanted, ...]
+    return real, imaginary
 
 
 @lru_cache(maxsize=8)
@@ -122,7 +99,10 @@ def _bank(
     xp: Array,
     dtype: object,
 ) -> tuple[Array, Array]:
-    """Matrices by (angle, cosine or sine, scale), down and across; the last angle is vertical."""
+    """The filters down the columns, stacked: every angle's cosine, then every sine that is not 0.
+
+    And those across, by (angle, cosine or sine, scale), with a plain blur as the last angle.
+    """
     angles = np.append(np.arange(orientations // 2 + 1) * pi / orientations, pi / 2)
 
     def matrices(size: int, shares: np.ndarray) -> np.ndarray:
@@ -130,6 +110,7 @@ def _bank(
         return np.stack([waves.real, waves.imag], axis=1)
 
     down, across = matrices(height, np.sin(angles)), matrices(width, np.cos(angles)).mT.copy()
+    down = np.concatenate([down[:-1, 0], down[1:-1, 1]]).reshape(-1, height)
     return xp.asarray(down, dtype=dtype), xp.asarray(across, dtype=dtype)
 
 

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import gen_batches
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewface.errors import InputError
+from fewface.solvers.threads import slices
 
 PROBES_PER_BATCH = 1024
 
@@ -60,4 +60,4 @@ class Identifier(ClassifierMixin, BaseEstimator, ABC):
     def _batches(self, X: ArrayLike) -> Iterator[np.ndarray]:
         check_is_fitted(self)
         probes = validate_data(self, X, reset=False)
-        return (probes[rows] for rows in gen_batches(len(probes), PROBES_PER_BATCH))
+        return (probes[rows] for rows in slices(len(probes), PROBES_PER_BATCH))

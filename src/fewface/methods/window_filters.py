@@ -79,14 +79,17 @@ def metric_without(
 
 
 def design(tier: Tier, space: Metric, means: Array, counts: np.ndarray, xp: Array) -> Array:
-    """Filters from people's mean cells and photo counts: (window, half, person, depth)."""
+    """Filters from people's mean cells and photo counts: (window, half, depth, person)."""
     halves = tier.view(means, xp)
     halves -= space.centre
-    filters = halves @ space.inverse
-    gains = np.tile(np.where(counts == 1, tier.lone_photo_gain, 1), 2) / TYPICAL_COSINE
-    discounts = _lengths(filters, xp) * _oddness(tier, halves, xp) ** tier.person_discount
-    filters *= xp.asarray(gains[:, None], dtype=xp.float32) / (discounts + 1e-20)
-    return xp.reshape(filters, (tier.n_windows, 2, -1, tier.depth))
+    halves = xp.reshape(halves, (tier.n_windows, 2, -1, tier.depth))
+    # People go last, the layout that BLAS reads fastest when there is one probe.
+    filters = space.inverse[:, None, ...] @ halves.mT
+    gains = np.where(counts == 1, tier.lone_photo_gain, 1) / TYPICAL_COSINE
+    lengths = xp.sqrt(xp.sum(filters * filters, axis=2, keepdims=True))
+    discounts = lengths * _oddness(tier, halves, xp).mT ** tier.person_discount
+    filters *= xp.asarray(gains, dtype=xp.float32) / (discounts + 1e-20)
+    return filters
 
 
 def probe_windows(tier: Tier, space: Metric, cells: Array, xp: Array) -> Array:
@@ -100,12 +103,12 @@ def probe_windows(tier: Tier, space: Metric, cells: Array, xp: Array) -> Array:
 
 def votes(tier: Tier, windows: Array, filters: Array, xp: Array) -> Array:
     """Each window's vote, near 1 for an unrelated face: (window x half, probe, person)."""
-    n_people = filters.shape[2]
+    n_people = filters.shape[3]
     if tier.either_half:
-        both = xp.reshape(windows, (tier.n_windows, 1, -1, tier.depth)) @ filters.mT
+        both = xp.reshape(windows, (tier.n_windows, 1, -1, tier.depth)) @ filters
         outputs = xp.maximum(both[:, 0, ...], both[:, 1, ...])
     else:
-        outputs = windows @ filters.mT
+        outputs = windows @ filters
     by_shift = xp.reshape(outputs, (2 * tier.n_windows, len(tier.shifts), -1, n_people))
     best = xp.maximum(by_shift[:, 0, ...], -1.0)
     for shift in range(1, len(tier.shifts)):
@@ -136,12 +139,9 @@ def _unit(tier: Tier) -> float:
     return UNIT * sqrt(tier.depth / CHANNELS)
 
 
-def _lengths(rows: Array, xp: Array) -> Array:
-    return xp.sqrt(xp.vecdot(rows, rows))[..., None]
-
-
 def _oddness(tier: Tier, centred: Array, xp: Array) -> Array:
-    return xp.maximum(_lengths(centred, xp) / (TYPICAL_LENGTH * _unit(tier)), LEAST_ODDNESS)
+    lengths = xp.sqrt(xp.vecdot(centred, centred))[..., None]
+    return xp.maximum(lengths / (TYPICAL_LENGTH * _unit(tier)), LEAST_ODDNESS)
 
 
 @cache
