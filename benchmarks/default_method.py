@@ -1,0 +1,41 @@
+"""The default method, from a crop to a name, beside OpenCV's LBPH."""
+
+import tracemalloc
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+
+from benchmarks.blends import SHAPE, enrolment
+from benchmarks.timing import Row, best_time
+from fewface import FewFace
+
+# People, then the ratios to reach in a batch and for one crop.
+TARGETS = ((100, 4, 2), (1000, None, None), (10_000, 20, 10))
+BATCH = 256
+ALONE = 8
+
+
+def at_size(data: Path, n_people: int, in_batch: int | None, alone: int | None) -> Iterator[Row]:
+    X, names, probes = enrolment(data, n_people, BATCH)
+    peer, model = cv2.face.LBPHFaceRecognizer_create(), FewFace(SHAPE)
+    peer_fit = best_time(lambda: peer.train(list(X.reshape(-1, *SHAPE)), names), repeats=1)
+    tracemalloc.start()
+    FewFace(SHAPE).fit(X, names)
+    peak = tracemalloc.get_traced_memory()[1] / 2**30
+    tracemalloc.stop()
+    size = f"{n_people:,} people x 3"
+    fit = best_time(lambda: model.fit(X, names), repeats=1)
+    yield Row(f"Default method, fit, {size}", fit, "LBPH", peer_fit, note=f"peak {peak:.2f} GiB")
+
+    few = probes[:ALONE]
+    theirs = best_time(lambda: [peer.predict(crop.reshape(SHAPE)) for crop in few]) / ALONE
+    ours = best_time(lambda: model.predict(probes)) / BATCH
+    yield Row(f"Default method, a crop in a batch, {size}", ours, "LBPH", theirs, in_batch)
+    ours = best_time(lambda: [model.predict(crop[None]) for crop in few]) / ALONE
+    yield Row(f"Default method, one crop, {size}", ours, "LBPH", theirs, alone)
+
+
+def rows(data: Path) -> Iterator[Row]:
+    for target in TARGETS:
+        yield from at_size(data, *target)
