@@ -1,3 +1,4 @@
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from fewface.features.weights import FOLDER_VARIABLE
 from fewface.solvers import devices
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+# Each test process has a core. They start after this file is read, and inherit the limit.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -104,7 +104,7 @@ def test_missing_dlib_says_what_to_install(publisher, monkeypatch):
     monkeypatch.setitem(sys.modules, "dlib", None)
     assert installed_weights() is None
     for use in (load_weights, import_dlib):
-        with pytest.raises(UnavailableError, match=r"fewface\[pretrained\]"):
+        with pytest.raises(UnavailableError, match=r"\[pretrained\]"):
             use()
 
 

@@ -23,7 +23,7 @@ def _rate(text: str) -> float:
 
 GalleryFile = Annotated[Path, typer.Argument(metavar="GALLERY", help="The gallery's file.")]
 # Strings, so that a file is reported as it was typed.
-PhotoPaths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Photos and folders.")]
+PhotoPaths = Annotated[list[str], typer.Argument(metavar="PATH", help="Photos and folders.")]
 Name = Annotated[str, typer.Argument(metavar="NAME", help="An enrolled person.")]
 Cropped = Annotated[bool, typer.Option("--cropped", help="Each photo is already cut to one face.")]
 MinFace = Annotated[

@@ -27,7 +27,7 @@ FOLDER_VARIABLE = "FEWFACE_WEIGHTS"
 CHUNK = 2**18
 TIMEOUT_SECONDS = 60
 
-INSTALL_DLIB = "Pretrained weights need dlib: pip install 'fewface[pretrained]'"
+INSTALL_DLIB = "Pretrained weights need dlib. In a clone of fewface: pip install '.[pretrained]'"
 
 
 @dataclass(frozen=True)
