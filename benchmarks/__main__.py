@@ -10,7 +10,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.timing import Row
+from benchmarks.timing import Row, duration
 
 ON_CPU = (
     "lasso",
@@ -18,15 +18,13 @@ ON_CPU = (
     "filters",
     "gabor",
     "default_method",
+    "detection",
     "gallery",
     "web",
     "kernels",
-    "sizes",
+    "growth",
+    "commands",
 )
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
 
 
 def line(row: Row) -> str:

@@ -8,6 +8,7 @@ from fewface.evaluation import load_dataset
 
 SHAPE = (80, 64)
 BLENDED = 3
+SIZES = (10, 100, 1000, 10_000)
 
 
 def blends(data: Path, n_people: int, n_photos: int, seed: int = 0) -> np.ndarray:

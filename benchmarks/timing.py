@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -25,3 +26,13 @@ def best_time(job: Callable[[], object], repeats: int = 3) -> float:
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+def peak_memory(pid: int | None = None) -> str:
+    """Linux's high-water mark; a child's `ru_maxrss` would include its parent's."""
+    status = Path(f"/proc/{pid or 'self'}/status").read_text()
+    return f"{int(status.split('VmHWM:')[1].split()[0]) / 2**10:,.0f} MiB"
