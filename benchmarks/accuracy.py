@@ -1,6 +1,6 @@
 """The default method's accuracy on public sets, beside any other methods on the same splits.
 
-    python -m benchmarks.accuracy DATA [--method NAME]... [--splits 20] [--only TEXT]
+    python -m benchmarks.accuracy DATA [--method NAME]... [--splits 20] [--only TEXT]...
 
 DATA holds AR, lfw-a, FERET_32x32.mat, CroppedYale and orl. A NAME is any of fewface's methods,
 which then runs on the default method's texture, or opencv-eigen, opencv-fisher or opencv-lbph.
@@ -9,6 +9,7 @@ which then runs on the default method's texture, or opencv-eigen, opencv-fisher 
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
@@ -118,7 +119,7 @@ def _opencv_scores(model, crops: np.ndarray, keys: np.ndarray, split: Split) -> 
     return scores
 
 
-def report(method: str, data: Dataset, chosen: list[Protocol]) -> None:
+def report(method: str, data: Dataset, chosen: list[Protocol], n_splits: int) -> None:
     score = scorer(method, data)
 
     def matches(split: Split) -> Matches:
@@ -133,7 +134,7 @@ def report(method: str, data: Dataset, chosen: list[Protocol]) -> None:
             100 * np.mean(one.rank[even[split.probes]] == 1)
             for one, split in zip(closed, protocol.splits, strict=True)
         ]
-        again = (protocol.splits * STRANGER_SPLITS)[:STRANGER_SPLITS]
+        again = list(islice(cycle(protocol.splits), min(n_splits, STRANGER_SPLITS)))
         missed = [100 * matches(s).miss_rate(0.01) for s in with_strangers(data.names, again)]
         print(
             f"| {protocol.name} | {method} | {np.mean(right):.2f} ± {np.std(right):.1f} "
@@ -147,14 +148,14 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--method", action="append")
     parser.add_argument("--splits", type=int, default=20)
-    parser.add_argument("--only", default="", help="protocols whose name holds this text")
+    parser.add_argument("--only", action="append", help="protocols whose name holds this text")
     args = parser.parse_args()
     print("| protocol | method | rank-1 | target | even-numbered people | missed at 1% |")
     print("|---" * 6 + "|")
     for data, offered in protocols(args.data, args.splits):
-        if chosen := [protocol for protocol in offered if args.only in protocol.name]:
+        if chosen := [p for p in offered if any(text in p.name for text in args.only or [""])]:
             for method in args.method or [DEFAULT_METHOD]:
-                report(method, data, chosen)
+                report(method, data, chosen, args.splits)
 
 
 if __name__ == "__main__":
