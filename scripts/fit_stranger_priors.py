@@ -1,109 +1,116 @@
-"""Measure where strangers score against small galleries: src/fewface/gallery/priors.json.
+"""Fit where strangers score against small galleries: src/fewface/gallery/priors.json.
 
-    python -m scripts.fit_stranger_priors AR ORL LFW LFW_SAMPLE WEIGHTS
+    python -m scripts.fit_stranger_priors DATA LFW_SAMPLE [--cache DIR]
 
 Run it whenever the default method, the face finder or the embedding changes, and raise FIT_VERSION
-in gallery/fit.py. It uses development data alone: AR's odd-numbered people, ORL, and LFW people
-outside LFW_SAMPLE and the reported protocols. Each entry is that of the set whose strangers score
-highest, so that it errs towards "unknown".
+in gallery/fit.py. It uses development data alone: ORL, Yale B, the odd-numbered people of AR and
+FERET, and LFW people outside LFW_SAMPLE and the reported protocols.
 """
 
 import argparse
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.linear_model import Ridge
 
-from fewface.evaluation.protocols import AR_CLEAN
-from fewface.features.weights import Weights, load_weights
+from benchmarks.face_sets import METHODS, SETS, FaceSet, draw, parse_with_sets
 from fewface.gallery import priors
-from fewface.gallery.matcher import Matcher, Samples, as_samples
-from fewface.gallery.recognisers import EMBEDDING
-from fewface.gallery.scanning import Scanner, label
-from fewface.gallery.thresholds import Tail, fit_tail
-from fewface.methods.registry import DEFAULT_METHOD
-from scripts.finder_scenes import development_people
+from fewface.gallery.answers import DEFAULT_RATE
+from fewface.gallery.thresholds import ANCHOR_RATE, fit_tail
 
-METHODS = (DEFAULT_METHOD, EMBEDDING)
-PEOPLE = (1, 2, 5, 12, 30)
+# Galleries of so many people, for each set and number of photos.
+GALLERIES = {1: 14, 2: 10, 5: 5, 20: 2, 36: 3, 50: 3, 120: 2, 300: 1}
+# The sizes that each model is fitted on.
+MODELS = ((1,), (2,), (5,), (20,), (36, 50, 120, 300))
 PHOTOS = (1, 3, 5)
-PEOPLE_A_SET = 80
-PHOTOS_A_PERSON = 7
 STRANGERS = 70
-LFW_CENTRE = complex(125, 125)
+MORE_A_PERSON = 3
+LOCATION_RIDGE = 0.05
+SCALE_RIDGE = 0.2
+# What the hardest set may let in when the default rate is asked.
+WORST_RATE = 0.0125
 
 
-def read_people(
-    people: Iterable[list[Path]], weights: Weights, rng: np.random.Generator, *, cropped: bool
-) -> list[Samples]:
-    scanner, found = Scanner(weights, cropped), []
-    for paths in people:
-        faces, embeddings = [], []
-        for index in rng.permutation(len(paths))[:PHOTOS_A_PERSON]:
-            scan = scanner(label(paths[index]))
-            if scan.faces:
-                centres = [
-                    complex(x + w / 2, y + h / 2) for x, y, w, h in (f.box for f in scan.faces)
+class Trial(NamedTuple):
+    """A random gallery's traits, and real strangers' best scores, in one recogniser."""
+
+    source: str
+    method: str
+    traits: priors.Traits
+    strangers: np.ndarray
+
+
+def trials(source: str, faces: FaceSet) -> Iterator[Trial]:
+    rng = np.random.default_rng(0)
+    for (people, count), photos in product(GALLERIES.items(), PHOTOS):
+        draws = (draw(faces, faces.development, people, photos, rng) for _ in range(count))
+        for drawn in filter(None, draws):
+            matcher, surveys = faces.enrol(drawn.enrolled)
+            strangers = faces.samples(drawn.strangers[: STRANGERS + MORE_A_PERSON * people])
+            for method, own, scores in zip(
+                METHODS, surveys, matcher.scores(strangers), strict=True
+            ):
+                yield Trial(source, method, own.traits, scores.max(axis=1))
+
+
+def regress(offsets: np.ndarray, values: np.ndarray, ridge: float) -> np.ndarray:
+    spread = offsets.std(axis=0) + 1e-9
+    model = Ridge(ridge * len(values)).fit(offsets / spread, values)
+    return model.coef_ / spread
+
+
+def fit(galleries: Sequence[Trial]) -> dict[str, Any]:
+    """Regress location and scale on the traits; then widen until every set keeps the rate."""
+    traits = np.nan_to_num([trial.traits.predictors for trial in galleries])
+    offsets = traits - traits.mean(axis=0)
+    locations, scales = np.transpose([fit_tail(trial.strangers) for trial in galleries])
+    shifts = regress(offsets, locations, LOCATION_RIDGE)
+    stretches = regress(offsets, np.log(scales), SCALE_RIDGE)
+
+    sizes = [len(trial.strangers) for trial in galleries]
+    sources = np.repeat([trial.source for trial in galleries], sizes)
+    offsets = np.repeat(offsets, sizes, axis=0)
+    scores = np.concatenate([trial.strangers for trial in galleries]) - offsets @ shifts
+    location = np.quantile(scores, 1 - ANCHOR_RATE)
+    excess = (scores - location) / np.exp(offsets @ stretches)
+    reach = max(np.quantile(excess[sources == name], 1 - WORST_RATE) for name in set(sources))
+    model = {
+        "people": min(trial.traits.people for trial in galleries),
+        "location": location,
+        "scale": reach / np.log(ANCHOR_RATE / DEFAULT_RATE),
+        "shifts": shifts,
+        "stretches": stretches,
+        "usual": traits.mean(axis=0),
+        "least": traits.min(axis=0),
+        "most": traits.max(axis=0),
+    }
+    return {name: np.round(value, 5).tolist() for name, value in model.items()}
+
+
+def table(measured: Sequence[Trial]) -> dict[str, Any]:
+    return {
+        method: [
+            fit(
+                [
+                    trial
+                    for trial in measured
+                    if trial.method == method and trial.traits.people in sizes
                 ]
-                central = np.abs(np.array(centres) - LFW_CENTRE).argmin()
-                faces.append(scan.faces[central])
-                embeddings.append(scan.embeddings[central])
-        if len(faces) >= max(PHOTOS):
-            found.append(as_samples(faces, embeddings))
-    return found
-
-
-def stranger_tails(
-    people: list[Samples], photos: int, galleries: int, rng: np.random.Generator
-) -> np.ndarray:
-    """(n_methods, n_sizes, 2), pooled over random galleries that grow through each size."""
-    best: dict[int, list[np.ndarray]] = {size: [] for size in PEOPLE}
-    for _ in range(galleries):
-        order = [people[index] for index in rng.permutation(len(people))]
-        matcher = Matcher.empty(METHODS, "cpu")
-        for size, person in enumerate(order[: max(PEOPLE)], 1):
-            rows = rng.permutation(len(person[0]))[:photos]
-            matcher.add([own[rows] for own in person], np.full(photos, size))
-            if size in best:
-                others = [np.concatenate(part) for part in zip(*order[size:], strict=True)]
-                rows = rng.permutation(len(others[0]))[:STRANGERS]
-                scores = matcher.scores([own[rows] for own in others])
-                best[size].append(np.max(scores, axis=2))
-    tails = [list(map(fit_tail, np.concatenate(best[size], axis=1))) for size in PEOPLE]
-    return np.swapaxes(tails, 0, 1)
+            )
+            for sizes in MODELS
+        ]
+        for method in METHODS
+    }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("ar", "orl", "lfw", "lfw_sample", "weights"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--galleries", type=int, default=20, help="a set and size")
-    args = parser.parse_args()
-    weights, rng = load_weights(args.weights), np.random.default_rng(0)
-    ar = [
-        [args.ar / f"{sex}-{person:03}-{photo:02}.pgm" for photo in AR_CLEAN]
-        for sex in "mw"
-        for person in range(1, 51, 2)
-    ]
-    orl = [sorted(folder.iterdir()) for folder in sorted(args.orl.iterdir()) if folder.is_dir()]
-    lfw = development_people(args.lfw, args.lfw_sample)
-    lfw = [paths for paths in lfw if len(paths) >= max(PHOTOS)][:PEOPLE_A_SET]
-    sets = [
-        read_people(people, weights, rng, cropped=people is not lfw) for people in (ar, orl, lfw)
-    ]
-    # Axes: set, method, people, photos, then location and scale.
-    tails = np.array(
-        [[stranger_tails(people, n, args.galleries, rng) for n in PHOTOS] for people in sets]
-    ).transpose(0, 2, 3, 1, 4)
-    strictest = Tail(*np.moveaxis(tails, -1, 0)).threshold(0.01).argmax(axis=0)
-    chosen = np.take_along_axis(tails, strictest[None, ..., None], axis=0)[0].round(5)
-    table = {
-        "people": PEOPLE,
-        "photos": PHOTOS,
-        "tails": dict(zip(METHODS, chosen.tolist(), strict=True)),
-    }
-    Path(priors.__file__).with_suffix(".json").write_text(json.dumps(table) + "\n")
+    _, load = parse_with_sets(argparse.ArgumentParser(description=__doc__))
+    measured = [trial for source in SETS for trial in trials(source, load(source))]
+    Path(priors.__file__).with_suffix(".json").write_text(json.dumps(table(measured)) + "\n")
 
 
 if __name__ == "__main__":

@@ -8,11 +8,13 @@ from fewface.errors import InputError
 from fewface.gallery.live import View
 from fewface.gallery.results import Candidate, Identified, Match
 from fewface.gallery.scanning import Scan, samples_of
+from fewface.gallery.tables import face_digest
 from fewface.images import Face
 
 DEFAULT_RATE = 0.01
 RATE_LIMITS = (1e-6, 0.5)
 CANDIDATES = 5
+ENROLLED_MARGIN = 0.01
 
 
 def check_rate(rate: float | None) -> None:
@@ -26,10 +28,19 @@ def check_rate(rate: float | None) -> None:
 
 def answer(view: View, scans: Sequence[Scan], rate: float | None) -> Iterator[Identified]:
     rows = iter(view.scores(samples_of(scans)) if any(scan.faces for scan in scans) else ())
+    threshold = view.threshold(rate)
     for scan in scans:
-        scores = [next(rows) for _ in scan.faces]
-        matches = _match(scan.faces, scores, view.names, view.threshold(rate))
-        yield Identified(scan.file, matches, scan.error)
+        scores = [_vouched(view, face, next(rows), threshold) for face in scan.faces]
+        yield Identified(scan.file, _match(scan.faces, scores, view.names, threshold), scan.error)
+
+
+def _vouched(view: View, face: Face, scores: np.ndarray, threshold: float) -> np.ndarray:
+    """An enrolled face is its person's, however unlike their other photos it is."""
+    if (owner := view.fit.roster.owners.get(face_digest(face.jpeg))) is not None:
+        column = np.searchsorted(view.fit.matcher.identities, owner)
+        to_beat = np.delete(scores, column).max(initial=threshold)
+        scores[column] = max(scores[column], to_beat + ENROLLED_MARGIN)
+    return scores
 
 
 def _match(

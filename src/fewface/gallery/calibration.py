@@ -1,82 +1,107 @@
-"""How a gallery finds out where strangers score."""
+"""How a gallery finds out where strangers score. docs/strangers.md describes the method."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil
-from typing import Self
+from math import ceil, nan
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from fewface.gallery.fusion import FUSED_PRIOR, fuse
-from fewface.gallery.matcher import Matcher, Scores, batches
-from fewface.gallery.priors import prior_tail
+from fewface.gallery.fusion import FUSED_TAIL, fuse
+from fewface.gallery.matcher import Matcher, Samples, Scores, batches
+from fewface.gallery.priors import Traits, likeness_and_spread, looks, prior_tail
 from fewface.gallery.roster import Roster
-from fewface.gallery.tables import Entry, Tables
-from fewface.gallery.thresholds import Tail, estimate_tail
+from fewface.gallery.tables import Tables
+from fewface.gallery.thresholds import Tail, estimate_tail, without_doubles
 
-FOLDS = 10
+FOLDS = 5
 # These two bound the cost of a change, whatever the gallery's size.
 MOST_HELD_OUT = 200
 MOST_STRANGERS = 2000
 # Many photos of one person are not many strangers.
 MOST_A_PERSON = 10
+# With more people than this, their scores say all that the look of their photos would.
+MOST_FOR_LOOKS = 4
+FEWEST_FOR_SPREAD = 30
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Strangers' tails in each recogniser and in the final score, from `strangers` photos."""
+    """Strangers' tails in each recogniser, from `strangers` photos."""
 
     parts: tuple[Tail, ...]
-    tail: Tail
     strangers: int
 
-    @classmethod
-    def from_scores(cls, scores: Scores, priors: Sequence[Tail | None]) -> Self:
-        parts = tuple(
-            estimate_tail(matrix.max(axis=1), prior)
-            for matrix, prior in zip(scores, priors, strict=True)
-        )
-        if len(parts) == 1:
-            return cls(parts, parts[0], len(scores[0]))
-        best = fuse(scores, parts).max(axis=1)
-        return cls(parts, estimate_tail(best, FUSED_PRIOR), len(best))
+    @property
+    def tail(self) -> Tail:
+        """Of the final score."""
+        return self.parts[0] if len(self.parts) == 1 else FUSED_TAIL
 
     def final(self, scores: Scores) -> np.ndarray:
         """The one score matrix that ranks people and meets the threshold."""
         return scores[0] if len(scores) == 1 else fuse(scores, self.parts)
 
     def as_arrays(self) -> dict[str, np.ndarray]:
-        return {"tails": np.array([self.tail, *self.parts]), "strangers": np.array(self.strangers)}
+        return {"tails": np.array(self.parts), "strangers": np.array(self.strangers)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        tail, *parts = (Tail(*row) for row in arrays["tails"].tolist())
-        return cls(tuple(parts), tail, int(arrays["strangers"]))
+        return cls(tuple(Tail(*row) for row in arrays["tails"].tolist()), int(arrays["strangers"]))
+
+
+class Survey(NamedTuple):
+    """What one recogniser sees of a gallery; `best` holds each held-out person's best scores."""
+
+    traits: Traits
+    best: list[np.ndarray]
 
 
 def calibrate(tables: Tables, roster: Roster, matcher: Matcher) -> Calibration:
     """Score held-out people and the user's strangers. Only the photos held decide the result."""
-    people = len(roster.by_person)
-    found = [[np.empty((0, people)) for _ in matcher.parts]]
-    for fold in _held_out_folds(roster):
-        entries = [entry for own in fold for entry in own]
-        counted = np.concatenate([np.arange(len(own)) < MOST_A_PERSON for own in fold])
-        scores = matcher.held_out_scores(*roster.load(tables, entries))
-        found.append([matrix[counted] for matrix in scores])
+    people = roster.shuffled_people()
+    few = people if len(people) <= MOST_FOR_LOOKS else []
+    faces, _ = roster.faces(tables, [entry for own in few for entry in own[:MOST_A_PERSON]])
+    counts = {own[0].person or 0: len(own) for own in people}
     strangers = sorted(roster.strangers, key=lambda entry: entry.digest)[:MOST_STRANGERS]
-    for batch in batches(strangers):
-        found.append(matcher.scores(roster.samples(tables, batch)))
-    return Calibration.from_scores(
-        [np.concatenate(matrices) for matrices in zip(*found, strict=True)],
-        [prior_tail(method, people, len(roster.enrolled)) for method in matcher.parts],
+    return from_surveys(
+        matcher,
+        survey(matcher, counts, np.array([face.crop for face in faces])),
+        (roster.samples(tables, batch) for batch in batches(strangers)),
     )
 
 
-def _held_out_folds(roster: Roster) -> Iterator[Sequence[list[Entry]]]:
-    """Whole people, a tenth of them at most in a fold, so that the rest is like the gallery."""
-    people = roster.shuffled_people()
-    if len(people) < 2:
-        return
-    photos_before = np.cumsum([0, *(min(len(own), MOST_A_PERSON) for own in people[:-1])])
-    chosen = people[: max(int(np.searchsorted(photos_before, MOST_HELD_OUT)), FOLDS)]
-    yield from batches(chosen, ceil(len(people) / FOLDS))
+def survey(matcher: Matcher, counts: Mapping[int, int], crops: np.ndarray) -> list[Survey]:
+    """`counts` are everyone's numbers of photos, shuffled; `crops` are needed if they are few."""
+    folds, people = _folds(counts), len(counts)
+    photos = sum(counts.values()) / people
+    seen = looks(crops) if people <= MOST_FOR_LOOKS else ()
+    surveys = []
+    for part in matcher.parts.values():
+        best = [s.max(axis=1) for fold in folds for s in part.stranger_scores(fold, MOST_A_PERSON)]
+        likeness, spread = likeness_and_spread(np.concatenate(best)) if best else (nan, nan)
+        # Among few people, one with two names would make most of the spread.
+        spread = spread if people >= FEWEST_FOR_SPREAD else nan
+        surveys.append(Survey(Traits(people, photos, likeness, spread, *seen), best))
+    return surveys
+
+
+def from_surveys(
+    matcher: Matcher, surveys: Sequence[Survey], strangers: Iterable[Samples] = ()
+) -> Calibration:
+    given = [np.max(matcher.scores(samples), axis=2) for samples in strangers]
+    tails = []
+    for index, (method, (traits, held_out)) in enumerate(zip(matcher.parts, surveys, strict=True)):
+        prior = prior_tail(method, traits)
+        best = [*without_doubles(held_out, prior), *(batch[index] for batch in given)]
+        tails.append(estimate_tail(np.concatenate([[], *best]), prior))
+    tested = sum(map(len, surveys[0].best)) + sum(batch.shape[1] for batch in given)
+    return Calibration(tuple(tails), tested)
+
+
+def _folds(counts: Mapping[int, int]) -> list[Sequence[int]]:
+    """Whole people, a small part of them in a fold, so that the rest is like the gallery."""
+    if len(counts) < 2:
+        return []
+    photos = np.cumsum([min(count, MOST_A_PERSON) for count in counts.values()])
+    chosen = list(counts)[: np.searchsorted(photos, MOST_HELD_OUT) + 1]
+    return list(batches(chosen, ceil(len(counts) / FOLDS)))

@@ -8,8 +8,8 @@ from fewface.gallery.thresholds import Tail
 
 # Of the local method, then the embedding.
 SHARES = (0.2, 0.8)
-# Strangers' fused scores, before any has been seen.
-FUSED_PRIOR = Tail(0.0, 1.0)
+# Strangers' fused scores: the shares split the false accepts between the two recognisers.
+FUSED_TAIL = Tail(0.0, 1.0)
 
 
 def fuse(scores: Sequence[np.ndarray], tails: Sequence[Tail]) -> np.ndarray:

@@ -10,7 +10,7 @@ from fewface.features.weights import Weights
 from fewface.gallery.calibration import Calibration
 from fewface.gallery.holdout import held_out, nearest_others, person_folds, photo_folds, rows_by_key
 from fewface.gallery.matcher import Matcher, Samples, as_samples, batches
-from fewface.gallery.priors import prior_tail
+from fewface.gallery.priors import Traits, prior_tail
 from fewface.gallery.recognisers import EMBEDDING
 from fewface.gallery.results import Identified, Sighting
 from fewface.gallery.tables import face_digest
@@ -86,10 +86,9 @@ class _Crowd:
     def _calibration(self) -> Calibration:
         # Held-out faces cannot set this threshold: many of them are not strangers to the rest.
         groups = len(self.matcher.identities)
-        return Calibration.from_scores(
-            [np.empty((0, groups)) for _ in self.samples],
-            [prior_tail(method, groups, len(self.keys)) for method in self.matcher.parts],
-        )
+        traits = Traits(groups, len(self.keys) / groups)
+        priors = (prior_tail(method, traits) for method in self.matcher.parts)
+        return Calibration(tuple(filter(None, priors)), strangers=0)
 
     def threshold(self) -> float:
         return self._calibration().tail.threshold(LINK_RATE)

@@ -5,10 +5,10 @@ from math import ceil, isqrt
 
 import numpy as np
 
-from fewface.gallery.calibration import FOLDS
 from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores, batches
 
 PHOTO_FOLDS = 5
+PERSON_FOLDS = 10
 
 
 def photo_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -25,7 +25,7 @@ def person_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
     count = len(people)
     if count < 2:
         return []
-    size = min(ceil(count / FOLDS), isqrt(count), BATCH)
+    size = min(ceil(count / PERSON_FOLDS), isqrt(count), BATCH)
     folds = list(batches(people, size))
     if size > 1:
         folds += [people[start :: len(folds)] for start in range(len(folds))]

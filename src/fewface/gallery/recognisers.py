@@ -1,7 +1,7 @@
 """Any method, and the embedding, behind the default method's add-and-remove interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -28,6 +28,7 @@ class Recogniser(Protocol):
     def remove(self, samples: np.ndarray, keys: np.ndarray, /) -> None: ...
     def scores(self, samples: np.ndarray, /) -> np.ndarray: ...
     def held_out_scores(self, samples: np.ndarray, keys: np.ndarray, /) -> np.ndarray: ...
+    def stranger_scores(self, keys: Sequence[int], most: int, /) -> list[np.ndarray]: ...
     def template(self, key: int, /) -> np.ndarray: ...
     def shared_state(self) -> dict[str, np.ndarray]: ...
 
@@ -43,7 +44,10 @@ class _Refitted(ABC):
     def _describe(self, samples: np.ndarray) -> np.ndarray: ...
 
     @abstractmethod
-    def scores(self, samples: np.ndarray) -> np.ndarray: ...
+    def _score(self, rows: np.ndarray) -> np.ndarray: ...
+
+    def scores(self, samples: np.ndarray) -> np.ndarray:
+        return self._score(self._describe(samples))
 
     @property
     def identities(self) -> np.ndarray:
@@ -68,6 +72,12 @@ class _Refitted(ABC):
         scores[:, np.isin(self.identities, rest.identities)] = rest.scores(samples)
         return scores
 
+    def stranger_scores(self, keys: Sequence[int], most: int) -> list[np.ndarray]:
+        rest = self._copy()
+        people, rest._fit = [rest._rows.pop(key)[:most] for key in keys], {}
+        scores = rest._score(np.concatenate(people))
+        return np.split(scores, np.cumsum([len(own) for own in people[:-1]]))
+
     def template(self, key: int) -> np.ndarray:
         return self._rows[key]
 
@@ -86,15 +96,15 @@ class NearestEmbedding(_Refitted):
     def _describe(self, samples: np.ndarray) -> np.ndarray:
         return samples
 
-    def scores(self, samples: np.ndarray) -> np.ndarray:
+    def _score(self, rows: np.ndarray) -> np.ndarray:
         if not self._fit:
             people = [self._rows[key] for key in self.identities]
             self._fit = {
                 "rows": np.concatenate(people, dtype=np.float64),
                 "starts": np.cumsum([0, *map(len, people[:-1])]),
             }
-        rows, probes = self._fit["rows"], samples.astype(np.float64)
-        squares = np.vecdot(rows, rows) - 2 * probes @ rows.T + np.vecdot(probes, probes)[:, None]
+        held, probes = self._fit["rows"], rows.astype(np.float64)
+        squares = np.vecdot(held, held) - 2 * probes @ held.T + np.vecdot(probes, probes)[:, None]
         return -np.sqrt(np.minimum.reduceat(squares, self._fit["starts"], axis=1).clip(0))
 
 
@@ -132,12 +142,12 @@ class AnyMethod(_Refitted):
             self._fit = arrays | {"columns": keys.argsort()}
         return self._fit
 
-    def scores(self, samples: np.ndarray) -> np.ndarray:
+    def _score(self, rows: np.ndarray) -> np.ndarray:
         estimator, fit = self._estimator(), self.shared_state()
         for name, value in fit.items():
             if name.endswith("_"):
                 setattr(estimator, name, value if value.ndim else value.item())
-        return estimator.identity_scores(self._describe(samples))[:, fit["columns"]]
+        return estimator.identity_scores(rows)[:, fit["columns"]]
 
 
 def restore(

@@ -57,6 +57,11 @@ class Roster:
         local = method_in_use(self.method, len(self.by_person))
         return [local, EMBEDDING] if self.weights else [local]
 
+    @cached_property
+    def owners(self) -> dict[bytes, int]:
+        """Whose each enrolled face is, by its digest."""
+        return {entry.digest: key for key, own in self.by_person.items() for entry in own}
+
     def shuffled_people(self) -> list[list[Entry]]:
         """Each person's photos, in an order that neither names nor order of enrolment affect."""
         people = [sorted(own, key=lambda entry: entry.digest) for own in self.by_person.values()]

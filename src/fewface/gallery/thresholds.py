@@ -1,5 +1,6 @@
 """From the best scores of strangers to the threshold that keeps out all but a chosen share."""
 
+from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
@@ -9,7 +10,10 @@ ANCHOR_RATE = 0.1
 TAIL_SHARE = 0.25
 FEWEST_IN_TAIL = 4
 # How many of the gallery's own strangers weigh as much as the prior.
-PRIOR_WEIGHT = 30
+PRIOR_WEIGHT = 100
+# A held-out photo that scores as so few strangers should may show someone still enrolled.
+DOUBLE_RATE = 0.003
+MOST_DOUBLES = 4
 
 
 class Tail(NamedTuple):
@@ -42,6 +46,16 @@ def estimate_tail(best: np.ndarray, prior: Tail | None) -> Tail:
         return prior
     trust = 1 / (1 + (PRIOR_WEIGHT / len(best)) ** 2)
     return Tail(*(trust * np.array(fit_tail(best)) + (1 - trust) * np.array(prior)).tolist())
+
+
+def without_doubles(people: Sequence[np.ndarray], prior: Tail | None) -> list[np.ndarray]:
+    """Held-out people's best scores, less those that a second name or a wrong label explains.
+
+    Only a few people are excused: if many score so high, that is how strangers score.
+    """
+    bar = prior.threshold(DOUBLE_RATE) if prior else np.inf
+    ranked = sorted(people, key=np.max, reverse=True)
+    return [best[best <= bar] for best in ranked[:MOST_DOUBLES]] + ranked[MOST_DOUBLES:]
 
 
 def is_measured(rate: float, strangers: int) -> bool:
