@@ -16,8 +16,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from fewface.features import LBP, BlockLDA, Equalise, Gabor, RandomFaces, TanTriggs
-from fewface.features.principal import Principal
 from fewface.features.wavelets import gabor_magnitudes
+from fewface.solvers.principal import Principal
 
 IMAGE = np.random.default_rng(0).integers(0, 256, (21, 14)).astype(float)
 

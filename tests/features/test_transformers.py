@@ -68,6 +68,8 @@ def test_blank_photos_all_look_alike(name):
         (Gabor(SHAPE, device="abacus"), "Unknown device"),
         (LBP(SHAPE, radius=-1), "radius"),
         (RandomFaces(2.5), "n_components"),
+        (RandomFaces(seed=None), "seed"),
+        (Gabor(SHAPE, sigma="wide"), "sigma"),
         (BlockLDA(SHAPE, ridge=0), "ridge"),
     ],
 )

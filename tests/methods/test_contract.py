@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from fewface.errors import InputError, TooLargeError
 from fewface.methods.registry import CLASS_NAMES, make_method
 
 SHAPE = (12, 10)
@@ -157,6 +158,23 @@ def test_bad_photos_are_refused_by_cause(method, photos, cause):
 def test_a_wrong_width_is_refused_with_both_widths(method):
     with pytest.raises(ValueError, match=r"119 features.*120"):
         method.fit(X, Y).identity_scores(PROBES[:, 1:])
+
+
+def test_scores_do_not_depend_on_the_batches(method, monkeypatch):
+    expected = method.fit(X, Y).identity_scores(PROBES)
+    monkeypatch.setattr("fewface.methods.base.PROBES_PER_BATCH", 3)
+    assert_same_scores(method.identity_scores(PROBES), expected)
+
+
+def test_a_score_matrix_that_would_not_fit_is_refused():
+    method = make_method("nearestneighbour").fit(np.arange(10**4)[:, None], np.arange(10**4))
+    with pytest.raises(TooLargeError, match="100,000,000 probes against 10,000 people"):
+        method.identity_scores(np.broadcast_to(np.uint8(0), (10**8, 1)))
+
+
+def test_measurements_are_not_enrolled_as_names():
+    with pytest.raises(InputError, match="Unknown label type"):
+        make_method("uootf").fit(X, Y).enrol(X, np.linspace(0, 1, len(X)))
 
 
 def test_scores_need_a_fit(method):

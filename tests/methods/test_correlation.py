@@ -10,8 +10,9 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 
 from fewface import CFA2D, KOTF, KUOOTF, MACE, MVSDF, OEOTF, OTF, UOOTF, UOTF
-from fewface.features.principal import Principal
-from fewface.methods.filter_design import inverse_root, peak_normalised
+from fewface.methods.filter_design import peak_normalised
+from fewface.solvers.discriminant import triangular_whitener
+from fewface.solvers.principal import Principal
 
 COLOURED = [9, 3, 1, 2]
 problems = st.tuples(
@@ -229,5 +230,5 @@ def test_another_device_gives_the_same_scores(model, n_features, strict_device):
 @given(st.integers(1, 200))
 def test_the_root_found_by_halves_inverts_the_cholesky_factor(size):
     scatter = np.cov(np.random.default_rng(size).normal(size=(size, 300))).reshape(size, size)
-    root = np.from_dlpack(inverse_root(array_api_strict.asarray(scatter), array_api_strict))
+    root = np.from_dlpack(triangular_whitener(array_api_strict.asarray(scatter), array_api_strict))
     np.testing.assert_allclose(root @ cholesky(scatter), np.eye(size), atol=1e-9)

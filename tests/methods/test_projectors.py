@@ -98,7 +98,7 @@ def test_identical_photos_favour_nobody(method):
     ("model", "cause"),
     [
         (UOOTF(ws=1.5), "ws must be from 0 to 1"),
-        (UOOTF(noise=0), "noise must be above 0"),
+        (UOOTF(noise=0), "noise must be a positive number"),
         (UOOTF(noise_spectrum=[1, 0]), "noise_spectrum"),
         (OTF(ridge=np.nan), "ridge"),
         (KUOOTF(kernel="linear"), "choose rbf or polynomial"),

@@ -8,9 +8,10 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn.exceptions import ConvergenceWarning
 
 from fewface import ERKDA, MGMD, Eigenface, Fisherface, Laplacianface, NearestNeighbour
-from fewface.features.principal import class_means, within_scatter
 from fewface.methods import divergence
 from fewface.methods.kernels import regularised_spectrum
+from fewface.solvers.classes import class_means
+from fewface.solvers.discriminant import within_scatter
 
 rng = np.random.default_rng(0)
 Y = np.repeat(np.arange(8), [3, 4, 5, 3, 4, 5, 3, 4])

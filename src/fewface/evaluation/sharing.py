@@ -8,8 +8,8 @@ from sklearn.utils import get_tags
 
 from fewface.evaluation.dataset import Dataset
 from fewface.evaluation.protocols import Split
-from fewface.features.principal import leading_eigenpairs
 from fewface.solvers.memory import require_memory
+from fewface.solvers.principal import leading_eigenpairs
 
 
 class SharedFeatures:

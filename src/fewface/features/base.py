@@ -1,17 +1,16 @@
 """What the transformers share: validation, batching and freedom from the pixels' scale."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from fewface.errors import InputError
 from fewface.solvers.memory import require_memory
+from fewface.solvers.threads import slices
 
 # Few enough that the intermediates stay in the cache of a CPU.
 PIXELS_PER_BATCH = 2**16
@@ -36,7 +35,7 @@ class Describer(TransformerMixin, BaseEstimator, ABC):
         """Turn rows of grey pixels into rows of features."""
         photos = validate_data(self, X, reset=False)
         features = np.empty((0, 0), dtype=np.float32)
-        for rows in gen_batches(len(photos), max(1, self._batch_pixels() // photos.shape[1])):
+        for rows in slices(len(photos), max(1, self._batch_pixels() // photos.shape[1])):
             described = self._describe(photos[rows])
             if rows.start == 0:
                 shape = (len(photos), described[0].size)
@@ -60,18 +59,3 @@ def stretch(X: np.ndarray) -> np.ndarray:
     span = rows.max(axis=1, keepdims=True)
     rows /= np.where(span > 0, span, 1)
     return rows
-
-
-def require_count(name: str, value: object) -> None:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number from 1 up, not {value!r}.")
-
-
-def require_positive(name: str, value: float) -> None:
-    if not 0 < value < np.inf:
-        raise InputError(f"{name} must be above 0, not {value!r}.")
-
-
-def require_not_negative(name: str, value: float) -> None:
-    if not 0 <= value < np.inf:
-        raise InputError(f"{name} must be 0 or more, not {value!r}.")

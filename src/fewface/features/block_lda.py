@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import normalize
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewface.features.base import require_count, require_positive
 from fewface.features.gabor import Gabor
 from fewface.features.geometry import Shape, resolve_shape
 from fewface.features.lbp import LBP
-from fewface.features.principal import Principal, discriminants
+from fewface.solvers.checks import require_count, require_positive
+from fewface.solvers.discriminant import discriminants
+from fewface.solvers.principal import Principal
+from fewface.solvers.threads import slices
 
 LBP_CELLS = 8
 PHOTOS_PER_BATCH = 256
@@ -42,8 +44,8 @@ class BlockLDA(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn each quarter's directions from the photos `X` and their names `y`."""
-        require_count("n_components", self.n_components)
-        require_positive("ridge", self.ridge)
+        require_count(n_components=self.n_components)
+        require_positive(ridge=self.ridge)
         photos, names = validate_data(self, X, y)
         owner = np.unique(names, return_inverse=True)[1]
         self.means_, self.axes_ = [], []
@@ -58,7 +60,7 @@ class BlockLDA(TransformerMixin, BaseEstimator):
         """Turn rows of grey pixels into the four quarters' features, side by side."""
         check_is_fitted(self)
         photos = validate_data(self, X, reset=False)
-        batches = gen_batches(len(photos), PHOTOS_PER_BATCH)
+        batches = slices(len(photos), PHOTOS_PER_BATCH)
         return np.concatenate([self._project(photos[rows]) for rows in batches], dtype=np.float32)
 
     def _project(self, photos: np.ndarray) -> np.ndarray:

@@ -5,9 +5,10 @@ from math import pi
 import numpy as np
 
 from fewface.errors import InputError
-from fewface.features.base import Describer, require_count, require_positive, stretch
+from fewface.features.base import Describer, stretch
 from fewface.features.geometry import Shape, as_images
 from fewface.features.wavelets import WAVELENGTHS, gabor_magnitudes
+from fewface.solvers.checks import require_count, require_positive
 from fewface.solvers.devices import namespace, to_numpy
 
 PIXELS_PER_GPU_BATCH = 2**23
@@ -59,10 +60,8 @@ class Gabor(Describer):
         return super()._batch_pixels() if self.device == "cpu" else PIXELS_PER_GPU_BATCH
 
     def _describe(self, X: np.ndarray) -> np.ndarray:
-        require_count("step", self.step)
-        require_count("orientations", self.orientations)
-        require_positive("sigma", self.sigma)
-        require_positive("power", self.power)
+        require_count(step=self.step, orientations=self.orientations)
+        require_positive(sigma=self.sigma, power=self.power)
         if min(self.wavelengths, default=0) < 2:
             raise InputError(f"wavelengths must be 2 pixels or more, not {self.wavelengths!r}.")
         xp = namespace(self.device)

@@ -4,8 +4,9 @@ from math import ceil, cos, floor, pi, sin
 
 import numpy as np
 
-from fewface.features.base import Describer, require_count, require_positive, stretch
+from fewface.features.base import Describer, stretch
 from fewface.features.geometry import Shape, as_images
+from fewface.solvers.checks import require_count, require_positive
 
 NEIGHBOURS = 8
 # Interpolating between equal pixels must give a tie whatever the rounding.
@@ -70,8 +71,8 @@ class LBP(Describer):
         self.cells = cells
 
     def _describe(self, X: np.ndarray) -> np.ndarray:
-        require_positive("radius", self.radius)
-        require_count("cells", self.cells)
+        require_positive(radius=self.radius)
+        require_count(cells=self.cells)
         images = as_images(stretch(X), self.image_shape)
         row, column = (np.arange(size) * self.cells // size for size in images.shape[1:])
         cell = (np.arange(len(X))[:, None, None] * self.cells + row[:, None]) * self.cells + column

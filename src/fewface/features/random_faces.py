@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fewface.features.base import Describer, require_count
+from fewface.features.base import Describer
+from fewface.solvers.checks import require_count, require_seed
 
 PIXELS_PER_PRODUCT = 2**22
 
@@ -20,7 +21,9 @@ class RandomFaces(Describer):
         return PIXELS_PER_PRODUCT
 
     def _describe(self, X: np.ndarray) -> np.ndarray:
-        require_count("n_components", self.n_components)
+        require_count(n_components=self.n_components)
+        # Unseeded, photos and probes could be projected on different directions.
+        require_seed(seed=self.seed)
         return X @ _directions(self.n_components, X.shape[1], self.seed).T
 
 

@@ -1,10 +1,13 @@
 """Features by their command-line names."""
 
 import inspect
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from fewface import features
 from fewface.errors import InputError
+
+Built = TypeVar("Built")
 
 CLASS_NAMES = {
     "pixels": "Pixels",
@@ -22,6 +25,10 @@ def make_features(name: str, **context: Any) -> Any:
     """Build a transformer, giving it those of `context` (`image_shape`, `device`) that it takes."""
     if name.lower() not in CLASS_NAMES:
         raise InputError(f"Unknown features {name!r}. Choose from: {', '.join(CLASS_NAMES)}.")
-    cls = getattr(features, CLASS_NAMES[name.lower()])
+    return build(getattr(features, CLASS_NAMES[name.lower()]), context)
+
+
+def build(cls: type[Built], context: Mapping[str, Any]) -> Built:
+    """An instance of `cls`, given only those of `context` that its constructor names."""
     accepted = inspect.signature(cls).parameters
     return cls(**{key: value for key, value in context.items() if key in accepted})

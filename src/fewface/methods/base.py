@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from math import prod
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewface.errors import InputError
+from fewface.solvers.memory import require_memory
 from fewface.solvers.threads import slices
 
 PROBES_PER_BATCH = 1024
@@ -34,11 +36,7 @@ class Identifier(ClassifierMixin, BaseEstimator, ABC):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Enrol the rows of `X`, (n_photos, n_features), under the names `y`."""
         photos, names = validate_data(self, X, y)
-        # Not check_classification_targets, which warns at one photo a person.
-        kind = type_of_target(names, input_name="y", raise_unknown=True)
-        if kind not in ("binary", "multiclass"):
-            raise InputError(f"Unknown label type: {kind}. Give each photo one name or number.")
-        self.classes_, owner = np.unique(names, return_inverse=True)
+        self.classes_, owner = number_names(names)
         self._fit(photos, owner)
         return self
 
@@ -50,14 +48,38 @@ class Identifier(ClassifierMixin, BaseEstimator, ABC):
         ndarray of shape (n_probes, n_identities)
             Columns in `classes_` order; higher is more alike. Not probabilities.
         """
-        return np.concatenate([self._scores(batch) for batch in self._batches(X)])
+        probes = self._probes(X)
+        shape = len(probes), len(self.classes_)
+        require_memory(8 * prod(shape), "Scoring {:,} probes against {:,} people".format(*shape))
+        scores = np.empty((0, 0))
+        for rows in slices(len(probes), PROBES_PER_BATCH):
+            batch = self._scores(probes[rows])
+            if rows.start == 0:
+                scores = np.empty(shape, batch.dtype)
+            scores[rows] = batch
+        return scores
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Name the best-scoring person for each probe."""
         best = [self._scores(batch).argmax(axis=1) for batch in self._batches(X)]
         return self.classes_[np.concatenate(best)]
 
-    def _batches(self, X: ArrayLike) -> Iterator[np.ndarray]:
+    def _probes(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        probes = validate_data(self, X, reset=False)
-        return (probes[rows] for rows in slices(len(probes), PROBES_PER_BATCH))
+        return validate_data(self, X, reset=False)
+
+    def _batches(self, X: ArrayLike) -> Iterator[np.ndarray]:
+        return in_batches(self._probes(X))
+
+
+def in_batches(X: np.ndarray) -> Iterator[np.ndarray]:
+    return (X[rows] for rows in slices(len(X), PROBES_PER_BATCH))
+
+
+def number_names(names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct names, sorted, and each photo's index among them."""
+    # Not check_classification_targets, which warns at one photo a person.
+    kind = type_of_target(names, input_name="y", raise_unknown=True)
+    if kind not in ("binary", "multiclass"):
+        raise InputError(f"Unknown label type: {kind}. Give each photo one name or number.")
+    return np.unique(names, return_inverse=True)

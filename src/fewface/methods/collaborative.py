@@ -6,12 +6,12 @@ from fewface.methods.representation import (
     TINY,
     Representation,
     class_residuals,
-    inverse_roots,
-    people_by_size,
     residual_scores,
     sum_by_person,
 )
 from fewface.solvers.checks import require_positive
+from fewface.solvers.classes import rows_by_size
+from fewface.solvers.discriminant import inverse_roots
 from fewface.solvers.ridge import ridge_filters
 
 
@@ -61,14 +61,14 @@ class ProCRC(Representation):
         # The system is shared * Gram + one block a person. Whitened by the blocks, it is a plain
         # ridge, whose cost is linear in the photos once they outnumber the features.
         whitened, roots = np.empty_like(photos), []
-        for rows in people_by_size(owner):
+        for rows in rows_by_size(owner):
             own = photos[rows]
             blocks = weight * own @ own.mT + self.alpha * np.eye(rows.shape[1])
             roots.append(inverse_roots(blocks, self.alpha))
             whitened[rows] = roots[-1] @ own
         self.atoms_ = photos
         self.filters_ = ridge_filters(whitened, 1 / shared) / shared
-        for rows, root in zip(people_by_size(owner), roots, strict=True):
+        for rows, root in zip(rows_by_size(owner), roots, strict=True):
             self.filters_[rows] = root @ self.filters_[rows]
 
     def _compare(self, probes: np.ndarray) -> np.ndarray:

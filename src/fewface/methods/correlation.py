@@ -6,9 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fewface.features.base import require_positive
 from fewface.features.geometry import Shape, resolve_shape
-from fewface.features.principal import centre, class_means
 from fewface.methods.filter_design import (
     against_spectrum,
     constrained_filters,
@@ -18,9 +16,12 @@ from fewface.methods.filter_design import (
     peak_normalised,
     tradeoff_power,
 )
-from fewface.methods.neighbours import LinearProjector, Projector
+from fewface.methods.projectors import LinearProjector, Projector
+from fewface.solvers.checks import require_positive
+from fewface.solvers.classes import class_means
 from fewface.solvers.devices import Array
 from fewface.solvers.memory import require_memory
+from fewface.solvers.principal import centre
 
 
 class FilterBank(Projector):
@@ -63,7 +64,7 @@ class UOOTF(FilterBank, LinearProjector):
         self.device = device
 
     def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
-        require_positive("noise", self.noise)
+        require_positive(noise=self.noise)
         rank = coordinates.shape[1]
         design = partial(
             origin_filters,
@@ -113,7 +114,7 @@ def _tradeoff_filters(
     shape: tuple[int, ...],
     xp: Any,
 ) -> Array:
-    require_positive("ridge", ridge)
+    require_positive(ridge=ridge)
     power = tradeoff_power(xp.reshape(rows, (-1, *shape)), ws, noise, xp)
     design = partial(constrained_filters, owner=owner, ridge=ridge, xp=xp)
     return against_spectrum(design, rows, power, shape, xp)

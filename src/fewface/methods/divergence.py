@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import euclidean_distances
 
-from fewface.features.principal import NEGLIGIBLE
+from fewface.solvers.principal import NEGLIGIBLE
 
 MAX_STEPS = 2000
 

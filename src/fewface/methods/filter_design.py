@@ -12,18 +12,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fewface.errors import InputError
-from fewface.features.principal import NEGLIGIBLE, Principal, class_means, per_class
+from fewface.solvers.checks import require_zero_to_one
+from fewface.solvers.classes import class_means, per_class
 from fewface.solvers.devices import Array
+from fewface.solvers.discriminant import triangular_whitener
+from fewface.solvers.principal import NEGLIGIBLE, Principal
 
 # Keeps the trade-off matrix invertible at ws = 1.
 LEAST_NOISE_WEIGHT = 1e-6
-SMALL_BLOCK = 32
 
 
 def noise_weight(ws: float) -> float:
     """Yan et al.'s wn for their ws."""
-    if not 0 <= ws <= 1:
-        raise InputError(f"ws must be from 0 to 1, not {ws!r}.")
+    require_zero_to_one(ws=ws)
     return max(sqrt(1 - ws**2), LEAST_NOISE_WEIGHT)
 
 
@@ -105,23 +106,6 @@ def origin_filters(
     return per_class(design, rows, owner, xp).T
 
 
-def inverse_root(scatter: Array, xp: Any) -> Array:
-    """The upper triangular W with W' scatter W = I.
-
-    The array API has no triangular solver; halving leaves nearly all the work to matrix products.
-    """
-    half = scatter.shape[0] // 2
-    if half < SMALL_BLOCK:
-        return xp.linalg.inv(xp.linalg.cholesky(scatter)).T
-    first = inverse_root(scatter[:half, :half], xp)
-    coupling = first.T @ scatter[:half, half:]
-    second = inverse_root(scatter[half:, half:] - coupling.T @ coupling, xp)
-    root = xp.zeros_like(scatter)
-    root[:half, :half], root[half:, half:] = first, second
-    root[:half, half:] = -(first @ coupling) @ second
-    return root
-
-
 def kernel_origin_filters(
     gram: Array, owner: np.ndarray, ws: float, noise: float, xp: Any
 ) -> Array:
@@ -136,7 +120,7 @@ def kernel_origin_filters(
     def design(own: Array) -> Array:
         n_classes, size, _ = own.shape
         shared = gram * (ws / max(n_photos - size, 1)) + identity * (noise_weight(ws) * noise)
-        root = inverse_root(shared, xp)
+        root = triangular_whitener(shared, xp)
         own_rows = xp.take(root, xp.reshape(own, (-1,)), axis=0)
         own_rows = xp.reshape(own_rows, (n_classes, size, n_photos))
         mixes = xp.linalg.solve(own_rows @ own_rows.mT, xp.ones(own.shape, dtype=xp.float64))

@@ -6,26 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fewface.errors import InputError
-from fewface.features.base import require_count, require_positive
-from fewface.features.principal import (
-    NEGLIGIBLE,
-    Principal,
-    between_directions,
-    leading_eigenpairs,
-    within_scatter,
-)
 from fewface.methods.correlation import FilterBank
 from fewface.methods.filter_design import (
     divide_spectra,
-    inverse_root,
     kernel_origin_filters,
     noise_power,
     tradeoff_power,
 )
-from fewface.methods.neighbours import Projector, unit_rows
+from fewface.methods.neighbours import unit_rows
+from fewface.methods.projectors import Projector
+from fewface.solvers.checks import require_choice, require_count, require_positive
 from fewface.solvers.devices import Array, to_numpy
+from fewface.solvers.discriminant import between_directions, triangular_whitener, within_scatter
 from fewface.solvers.memory import require_memory
+from fewface.solvers.principal import NEGLIGIBLE, Principal, leading_eigenpairs
 
 KERNELS = ("rbf", "polynomial")
 # Few photos give a singular within-person scatter, so whitening adds these shares of the total
@@ -40,7 +34,7 @@ def within_whitener(coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
     diagonal = TOTAL_SHARE * xp.mean(coordinates**2, axis=0) + FLOOR_SHARE / rank
     scatter = within_scatter(coordinates, owner, xp)
     scatter += xp.eye(rank, dtype=xp.float64) * diagonal
-    return inverse_root(scatter, xp)
+    return triangular_whitener(scatter, xp)
 
 
 class KernelProjector(Projector):
@@ -63,10 +57,9 @@ class KernelProjector(Projector):
         return None
 
     def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> Array:
-        if self.kernel not in KERNELS:
-            raise InputError(f"Unknown kernel {self.kernel!r}: choose {' or '.join(KERNELS)}.")
-        require_positive("delta", self.delta)
-        require_count("degree", self.degree)
+        require_choice(KERNELS, kernel=self.kernel)
+        require_positive(delta=self.delta)
+        require_count(degree=self.degree)
         require_memory(96 * len(X) ** 2 + 8 * X.size, f"{type(self).__name__} on {len(X):,} photos")
 
         principal = Principal(X, xp)
@@ -149,7 +142,7 @@ class KUOOTF(FilterBank, KernelProjector):
         return noise_power(self.noise_spectrum, photos.shape[1], xp)
 
     def _weights(self, gram: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
-        require_positive("noise", self.noise)
+        require_positive(noise=self.noise)
         return kernel_origin_filters(gram, owner, self.ws, self.noise * spread, xp)
 
 
@@ -182,7 +175,7 @@ class KOTF(FilterBank, KernelProjector):
         return tradeoff_power(photos, self.ws, noise, xp)
 
     def _weights(self, gram: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
-        require_positive("ridge", self.ridge)
+        require_positive(ridge=self.ridge)
         softened = gram + xp.eye(len(owner), dtype=xp.float64) * (self.ridge * spread * len(owner))
         targets = owner[:, None] == np.arange(len(self.classes_))
         return xp.linalg.solve(softened, xp.asarray(targets * 1.0))
@@ -228,7 +221,7 @@ class ERKDA(KernelProjector):
 
     def _weights(self, gram: Array, spread: float, owner: np.ndarray, xp: Any) -> Array:
         if self.n_components is not None:
-            require_count("n_components", self.n_components)
+            require_count(n_components=self.n_components)
         energies, basis = leading_eigenpairs(gram)
         features = basis * np.sqrt(energies)
         values, vectors = np.linalg.eigh(within_scatter(features, owner))

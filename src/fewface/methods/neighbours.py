@@ -1,19 +1,16 @@
 """Identify by the nearest enrolled photo, in whatever space a method learns."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewface.errors import InputError
-from fewface.features.base import require_count
-from fewface.features.principal import Principal
-from fewface.methods.base import PROBES_PER_BATCH, Identifier
+from fewface.methods.base import Identifier, in_batches, number_names
+from fewface.solvers.checks import require_choice
+from fewface.solvers.classes import first_rows
 from fewface.solvers.devices import Array, namespace, to_numpy
 from fewface.solvers.memory import require_memory
 
@@ -34,7 +31,7 @@ def similarities(probes: Array, photos: Array, metric: str, xp: Any) -> Array:
     return -xp.sqrt(xp.maximum(squared, 0.0))
 
 
-class Matcher(Identifier):
+class NearestPhoto(Identifier):
     """A method supplies `_learn` and `_embed`; a person scores as their nearest photo does."""
 
     metric = "cosine"
@@ -55,21 +52,19 @@ class Matcher(Identifier):
         """
         check_is_fitted(self)
         photos, names = validate_data(self, X, y, reset=False)
-        classes, owner = np.unique(names, return_inverse=True)
-        batches = (photos[rows] for rows in gen_batches(len(photos), PROBES_PER_BATCH))
-        self._keep(self._embed_all(batches), owner)
+        classes, owner = number_names(names)
+        self._keep(self._embed_all(in_batches(photos)), owner)
         self.classes_ = classes
         return self
 
     def _fit(self, X: np.ndarray, owner: np.ndarray) -> None:
-        if self.metric not in METRICS:
-            raise InputError(f"Unknown metric {self.metric!r}: choose {' or '.join(METRICS)}.")
+        require_choice(METRICS, metric=self.metric)
         self._keep(to_numpy(self._learn(X, owner, namespace(self.device))), owner)
 
     def _keep(self, embedded: np.ndarray, owner: np.ndarray) -> None:
         order = np.argsort(owner, kind="stable")
         self.gallery_ = embedded[order]
-        self.first_photo_ = np.flatnonzero(np.diff(owner[order], prepend=-1))
+        self.first_photo_ = first_rows(owner[order])
 
     def _embed_all(self, batches: Iterable[np.ndarray]) -> np.ndarray:
         xp = namespace(self.device)
@@ -91,7 +86,7 @@ class Matcher(Identifier):
         return np.maximum.reduceat(alike, self.first_photo_, axis=1)
 
 
-class NearestNeighbour(Matcher):
+class NearestNeighbour(NearestPhoto):
     """The nearest enrolled photo, on the features as they are given.
 
     Parameters
@@ -110,61 +105,3 @@ class NearestNeighbour(Matcher):
 
     def _embed(self, X: np.ndarray, xp: Any) -> Array:
         return np.divide(X, self.scale_, dtype=np.float64)
-
-
-class Projector(TransformerMixin, Matcher):
-    """A matcher that is also a transformer, and starts from the training photos' mean, `mean_`."""
-
-    mean_: np.ndarray
-
-    def transform(self, X: ArrayLike) -> np.ndarray:
-        """Place each row of `X` in the space in which photos are compared."""
-        return self._embed_all(self._batches(X))
-
-    def scores_by_dimension(self, X: ArrayLike, dimensions: Iterable[int]) -> Iterator[np.ndarray]:
-        """Yield, for each k, the `identity_scores` of the first k columns of `transform` alone."""
-        probes = self.transform(X)
-        for k in dimensions:
-            require_count("A dimension", k)
-            batches = (probes[rows, :k] for rows in gen_batches(len(probes), PROBES_PER_BATCH))
-            yield np.concatenate([self._match(one, self.gallery_[:, :k], np) for one in batches])
-
-    def _centred(self, X: np.ndarray, xp: Any) -> Array:
-        centred = xp.astype(xp.asarray(X), xp.float64)
-        centred -= xp.asarray(self.mean_)
-        return centred
-
-    def _finish(self, outputs: Array, xp: Any) -> Array:
-        """A last step, applied to training photos and probes alike."""
-        return outputs
-
-
-class LinearProjector(Projector):
-    """A method supplies `_directions` among the principal components; `axes_` is the result.
-
-    Its answers are the same on the photos' coordinates in any orthonormal basis of the training
-    photos' span, so that methods can share one factorisation.
-    """
-
-    @abstractmethod
-    def _directions(self, coordinates: Array, owner: np.ndarray, xp: Any) -> Array:
-        """The columns, (rank, n_outputs), on which to project `Principal.coordinates`."""
-
-    def _learn(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> Array:
-        n_people = len(self.classes_)
-        require_memory(
-            8 * n_people * (3 * len(X) + 2 * X.shape[1]),
-            f"{type(self).__name__} on {n_people:,} people",
-        )
-        mean, axes, outputs = self._linear_map(X, owner, xp)
-        self.mean_, self.axes_ = to_numpy(mean), to_numpy(axes)
-        return self._finish(outputs, xp)
-
-    def _linear_map(self, X: np.ndarray, owner: np.ndarray, xp: Any) -> tuple[Array, Array, Array]:
-        """The mean, the axes, and ``(X - mean) @ axes``."""
-        principal = Principal(X, xp)
-        directions = self._directions(principal.coordinates, owner, xp)
-        return principal.mean, principal.axes(directions), principal.coordinates @ directions
-
-    def _embed(self, X: np.ndarray, xp: Any) -> Array:
-        return self._finish(self._centred(X, xp) @ xp.asarray(self.axes_), xp)

@@ -1,10 +1,10 @@
 """Methods by their command-line names."""
 
-import inspect
 from typing import TYPE_CHECKING, Any
 
 from fewface import methods
 from fewface.errors import InputError
+from fewface.features.registry import build
 
 if TYPE_CHECKING:
     from fewface.methods.base import Identifier
@@ -21,6 +21,4 @@ def method_class(name: str) -> "type[Identifier]":
 
 def make_method(name: str, **context: Any) -> "Identifier":
     """Build a method, giving it those of `context` (`image_shape`, `device`) that it takes."""
-    cls = method_class(name)
-    accepted = inspect.signature(cls).parameters
-    return cls(**{key: value for key, value in context.items() if key in accepted})
+    return build(method_class(name), context)

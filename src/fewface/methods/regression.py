@@ -9,12 +9,12 @@ import numpy as np
 from fewface.methods.representation import (
     TINY,
     Representation,
-    inverse_roots,
-    people_by_size,
     residual_scores,
     sum_by_person,
 )
 from fewface.solvers.checks import require_positive
+from fewface.solvers.classes import rows_by_size
+from fewface.solvers.discriminant import inverse_roots
 from fewface.solvers.ridge import ridge_basis, ridge_filters
 
 
@@ -28,7 +28,7 @@ class SpanClassifier(Representation):
         """Rows on which a probe's energy is what its owner's photos explain."""
         require_positive(alpha=self.alpha)
         bases = np.empty_like(photos)
-        for rows in people_by_size(self.owner_):
+        for rows in rows_by_size(self.owner_):
             own = photos[rows]
             gram = own @ own.mT + self.alpha * np.eye(rows.shape[1])
             bases[rows] = inverse_roots(gram, self.alpha) @ own
@@ -42,7 +42,7 @@ class SpanClassifier(Representation):
         """
         require_positive(alpha=self.alpha)
         bases = ridge_filters(photos, self.alpha)
-        for rows in people_by_size(self.owner_):
+        for rows in rows_by_size(self.owner_):
             blocks = (np.eye(rows.shape[1]) - bases[rows] @ photos[rows].mT) / self.alpha
             bases[rows] = inverse_roots(blocks, 1 / (len(photos) + self.alpha)) @ bases[rows]
         return bases

@@ -1,12 +1,12 @@
 """What the methods that rebuild a probe from enrolled photos share."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 
 import numpy as np
 from sklearn.utils import Tags
 
 from fewface.methods.base import Identifier
+from fewface.solvers.classes import first_rows, rows_by_size
 from fewface.solvers.memory import require_memory
 
 TINY = 1e-12
@@ -52,15 +52,7 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
 
 def sum_by_person(values: np.ndarray, owner: np.ndarray, axis: int = 1) -> np.ndarray:
     """Add up each person's entries along `axis`; `owner` ascends and misses nobody."""
-    return np.add.reduceat(values, np.flatnonzero(np.diff(owner, prepend=-1)), axis=axis)
-
-
-def people_by_size(owner: np.ndarray) -> Iterator[np.ndarray]:
-    """Row numbers, (n_people, size), of the people with each number of rows; `owner` ascends."""
-    sizes = np.bincount(owner)
-    starts = np.cumsum(sizes) - sizes
-    for size in np.unique(sizes):
-        yield starts[sizes == size, None] + np.arange(size)
+    return np.add.reduceat(values, first_rows(owner), axis=axis)
 
 
 def class_residuals(
@@ -68,7 +60,7 @@ def class_residuals(
 ) -> np.ndarray:
     """|target - each person's share of codes @ atoms|, (n_probes, n_identities)."""
     terms = -2 * targets @ atoms.T
-    for rows in people_by_size(owner):
+    for rows in rows_by_size(owner):
         own = atoms[rows]
         terms[:, rows] += (codes[:, rows].swapaxes(0, 1) @ (own @ own.mT)).swapaxes(0, 1)
     squares = np.vecdot(targets, targets)[:, None] + sum_by_person(codes * terms, owner)
@@ -78,9 +70,3 @@ def class_residuals(
 def residual_scores(residuals: np.ndarray, probes: np.ndarray) -> np.ndarray:
     """Negate residuals. A black probe leaves none, yet matches nobody: it counts as unexplained."""
     return np.where(probes.any(axis=1, keepdims=True), -residuals, -1.0)
-
-
-def inverse_roots(matrices: np.ndarray, floor: float) -> np.ndarray:
-    """M^(-1/2) of each symmetric M, whose eigenvalues only rounding can take below `floor`."""
-    values, vectors = np.linalg.eigh(matrices)
-    return vectors / np.sqrt(np.maximum(values, floor))[:, None] @ vectors.mT

@@ -9,6 +9,7 @@ from scipy.special import expit
 from fewface.features.geometry import Shape, resolve_shape
 from fewface.methods.representation import TINY, Representation, residual_scores
 from fewface.solvers.checks import require_count, require_positive, require_share
+from fewface.solvers.classes import first_rows
 from fewface.solvers.nuclear import nuclear_filters, nuclear_norms, nuclear_regression
 from fewface.solvers.ridge import ridge_basis, ridge_filters, weighted_fit
 
@@ -100,5 +101,5 @@ class NMR(Representation):
 
 def _parts_of_fit(codes: np.ndarray, atoms: np.ndarray, owner: np.ndarray) -> Iterator[np.ndarray]:
     """Each person's share of codes @ atoms, in turn."""
-    for rows in np.split(np.arange(len(owner)), np.flatnonzero(np.diff(owner)) + 1):
+    for rows in np.split(np.arange(len(owner)), first_rows(owner)[1:]):
         yield codes[:, rows] @ atoms[rows]

@@ -10,19 +10,19 @@ from fewface.methods.representation import (
     TINY,
     Representation,
     class_residuals,
-    people_by_size,
     residual_scores,
     sum_by_person,
     unit_rows,
 )
 from fewface.solvers import lasso, robust_pca
 from fewface.solvers.checks import require_positive, require_share
+from fewface.solvers.classes import rows_by_size
 from fewface.solvers.devices import namespace
 from fewface.solvers.memory import require_memory
 from fewface.solvers.metafaces import learn_metafaces
 
 # What is this short, beside a photo of length 1, is noise (Tang et al.'s eta).
-NEGLIGIBLE = 1e-3
+SHORTEST_VARIATION = 1e-3
 # A low-rank part shorter than this is what is left of a face, not the face less its errors.
 LEAST_KEPT = 0.5
 
@@ -90,7 +90,7 @@ class SparseCoder(Representation):
         require_positive(alpha=self.alpha)
         namespace(self.device)
         dictionary, self.owner_, variations = self._dictionaries(photos, owner)
-        variations = variations[np.linalg.norm(variations, axis=1) >= NEGLIGIBLE]
+        variations = variations[np.linalg.norm(variations, axis=1) >= SHORTEST_VARIATION]
         self.atoms_ = unit_rows(np.concatenate([dictionary, variations]))
         require_memory(
             8 * len(self.atoms_) ** 2, f"{type(self).__name__} on {len(photos):,} photos"
@@ -218,7 +218,7 @@ class MFL(SparseCoder):
         require_share(atom_share=self.atom_share)
         require_positive(learning_alpha=self.learning_alpha)
         atoms, kept = np.empty_like(photos), np.zeros(len(photos), dtype=bool)
-        for rows in people_by_size(owner):
+        for rows in rows_by_size(owner):
             slots = rows[:, : min(ceil(self.atom_share * rows.shape[1]), photos.shape[1])]
             atoms[slots] = learn_metafaces(photos[rows], slots.shape[1], self.learning_alpha)
             kept[slots] = True

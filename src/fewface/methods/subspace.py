@@ -7,16 +7,18 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 
 from fewface.errors import InputError
-from fewface.features.base import require_count, require_not_negative, require_positive
-from fewface.features.principal import (
-    class_means,
-    discriminants,
-    leading_eigenpairs,
-    whitener,
-)
 from fewface.methods.divergence import geometric_mean_basis
-from fewface.methods.neighbours import LinearProjector
+from fewface.methods.projectors import LinearProjector
+from fewface.solvers.checks import (
+    require_count,
+    require_not_negative,
+    require_positive,
+    require_zero_to_one,
+)
+from fewface.solvers.classes import class_means
+from fewface.solvers.discriminant import discriminants, whitener
 from fewface.solvers.memory import require_memory
+from fewface.solvers.principal import leading_eigenpairs
 
 
 class Subspace(LinearProjector):
@@ -30,7 +32,7 @@ class Subspace(LinearProjector):
 
     def _directions(self, coordinates: np.ndarray, owner: np.ndarray, xp: Any) -> np.ndarray:
         if self.n_components is not None:
-            require_count("n_components", self.n_components)
+            require_count(n_components=self.n_components)
         return self._ranked(coordinates, owner)[:, : self.n_components]
 
 
@@ -78,7 +80,7 @@ class Fisherface(Subspace):
         self.metric = metric
 
     def _ranked(self, coordinates: np.ndarray, owner: np.ndarray) -> np.ndarray:
-        require_not_negative("ridge", self.ridge)
+        require_not_negative(ridge=self.ridge)
         if self.ridge:
             return discriminants(coordinates, owner, self.ridge)
         freedom = len(owner) - len(self.classes_)
@@ -115,8 +117,7 @@ class Laplacianface(Subspace):
         self.metric = metric
 
     def _ranked(self, coordinates: np.ndarray, owner: np.ndarray) -> np.ndarray:
-        require_positive("heat", self.heat)
-        require_positive("ridge", self.ridge)
+        require_positive(heat=self.heat, ridge=self.ridge)
         n_photos, rank = coordinates.shape
         require_memory(32 * n_photos**2, f"Laplacianface on {n_photos:,} photos")
         edges = np.exp(euclidean_distances(coordinates, squared=True) / (-2 * self.heat))
@@ -154,9 +155,8 @@ class MGMD(Subspace):
         self.metric = metric
 
     def _ranked(self, coordinates: np.ndarray, owner: np.ndarray) -> np.ndarray:
-        require_positive("ridge", self.ridge)
-        if not 0 <= self.eta <= 1:
-            raise InputError(f"eta must be from 0 to 1, not {self.eta!r}.")
+        require_positive(ridge=self.ridge)
+        require_zero_to_one(eta=self.eta)
         n_people = len(self.classes_)
         require_memory(64 * n_people**2, f"MGMD on {n_people:,} people")
         fisher = discriminants(coordinates, owner, self.ridge)

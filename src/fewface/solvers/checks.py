@@ -1,6 +1,8 @@
-"""Checks on the arguments of solvers and methods."""
+"""Checks on the arguments of solvers, features and methods."""
 
+from collections.abc import Callable, Collection
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,18 +27,38 @@ def as_matrix(values: ArrayLike, name: str) -> np.ndarray:
 
 
 def require_positive(**numbers: object) -> None:
-    for name, value in numbers.items():
-        if not (isinstance(value, Real) and 0 < float(value) < np.inf):
-            raise InputError(f"{name} must be a positive number, not {value!r}.")
+    _require(numbers, Real, lambda value: 0 < value < np.inf, "a positive number")
+
+
+def require_not_negative(**numbers: object) -> None:
+    _require(numbers, Real, lambda value: 0 <= value < np.inf, "0 or more")
 
 
 def require_share(**numbers: object) -> None:
-    for name, value in numbers.items():
-        if not (isinstance(value, Real) and 0 < float(value) <= 1):
-            raise InputError(f"{name} must be above 0 and at most 1, not {value!r}.")
+    _require(numbers, Real, lambda value: 0 < value <= 1, "above 0 and at most 1")
+
+
+def require_zero_to_one(**numbers: object) -> None:
+    _require(numbers, Real, lambda value: 0 <= value <= 1, "from 0 to 1")
 
 
 def require_count(**numbers: object) -> None:
+    _require(numbers, Integral, lambda value: value >= 1, "a whole number from 1 up")
+
+
+def require_seed(**numbers: object) -> None:
+    _require(numbers, Integral, lambda value: value >= 0, "a whole number from 0 up")
+
+
+def require_choice(choices: Collection[str], **settings: object) -> None:
+    for name, value in settings.items():
+        if value not in choices:
+            raise InputError(f"Unknown {name} {value!r}: choose {' or '.join(choices)}.")
+
+
+def _require(
+    numbers: dict[str, Any], kind: type, holds: Callable[[Any], bool], wanted: str
+) -> None:
     for name, value in numbers.items():
-        if not (isinstance(value, Integral) and int(value) > 0):
-            raise InputError(f"{name} must be a whole number from 1 up, not {value!r}.")
+        if not (isinstance(value, kind) and holds(value)):
+            raise InputError(f"{name} must be {wanted}, not {value!r}.")

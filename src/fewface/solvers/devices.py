@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fewface.errors import InputError, UnavailableError
+from fewface.errors import UnavailableError
+from fewface.solvers.checks import require_choice
 
 # An array of whichever library serves the device.
 Array = Any
@@ -16,8 +17,7 @@ LIBRARIES = {"cpu": "numpy", "cuda": "array_api_compat.cupy"}
 
 def namespace(device: str) -> Any:
     """Return the array library of `device`, or raise if this machine lacks the device."""
-    if device not in LIBRARIES:
-        raise InputError(f"Unknown device {device!r}: choose {' or '.join(LIBRARIES)}.")
+    require_choice(LIBRARIES, device=device)
     return _working(LIBRARIES[device], device)
 
 

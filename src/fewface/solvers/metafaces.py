@@ -2,6 +2,7 @@
 
 import numpy as np
 
+# A budget that most galleries use up: atoms that descend further identify no better.
 MAX_SWEEPS = 500
 SETTLED = 1e-4
 
@@ -11,7 +12,8 @@ def learn_metafaces(X: np.ndarray, n_atoms: int, alpha: float) -> np.ndarray:
 
     `X` is (n_sets, n_rows, n_features) with rows of length 1 or 0; returns the atoms,
     (n_sets, n_atoms, n_features), with zero for any that no row uses. The problem is not convex:
-    this descends from the principal directions, an atom at a time, until the objective settles.
+    this descends from the principal directions, an atom at a time, until the objective settles
+    or MAX_SWEEPS have passed, so the result need not be a minimum.
     """
     # The atoms lie in the span of the rows, so a few coordinates stand in for the features.
     left, strengths, basis = np.linalg.svd(X, full_matrices=False)

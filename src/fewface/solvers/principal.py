@@ -1,6 +1,5 @@
-"""Principal components and discriminant directions: arrays in, arrays out."""
+"""Principal components, on any array-API device."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -78,54 +77,3 @@ class Principal:
     def axes(self, directions: Array | None = None) -> Array:
         """The matrix that takes ``X - mean`` to `coordinates`, or to their `directions`."""
         return self.span @ (self.basis if directions is None else self.basis @ directions)
-
-
-def per_class(design: Callable[[Array], Array], rows: Array, owner: np.ndarray, xp: Any) -> Array:
-    """A row a class, from `design` applied to (classes, photos, features) stacks of equal size.
-
-    `owner` numbers each row's class from 0.
-    """
-    counts = np.bincount(owner)
-    order, starts = np.argsort(owner, kind="stable"), counts.cumsum() - counts
-    designed = []
-    for size in np.unique(counts).tolist():
-        photos = order[starts[counts == size, None] + np.arange(size)]
-        stack = xp.take(rows, xp.asarray(photos.ravel()), axis=0)
-        designed.append(design(xp.reshape(stack, (*photos.shape, -1))))
-    places = np.argsort(np.argsort(counts, kind="stable"))
-    return xp.take(xp.concat(designed), xp.asarray(places), axis=0)
-
-
-def class_means(rows: Array, owner: np.ndarray, xp: Any = np) -> Array:
-    """(n_classes, n_features)."""
-    return per_class(lambda photos: xp.mean(photos, axis=1), rows, owner, xp)
-
-
-def within_scatter(rows: Array, owner: np.ndarray, xp: Any = np) -> Array:
-    """The covariance of the rows about their own class's mean."""
-    deviations = rows - xp.take(class_means(rows, owner, xp), xp.asarray(owner), axis=0)
-    return deviations.T @ deviations / len(owner)
-
-
-def whitener(covariance: np.ndarray, ridge: float) -> np.ndarray:
-    """W with W'(covariance + ridge I)W = I, leaving out any direction where that sum is zero."""
-    values, vectors = leading_eigenpairs(covariance + ridge * np.eye(len(covariance)))
-    return vectors / np.sqrt(values)
-
-
-def between_directions(centred: np.ndarray, owner: np.ndarray) -> np.ndarray:
-    """Orthonormal columns that span the class means, those with most scatter first."""
-    weighted = class_means(centred, owner) * np.sqrt(np.bincount(owner))[:, None]
-    values, vectors = leading_eigenpairs(weighted @ weighted.T)
-    # Means that differ only by rounding, as a single class's does from zero, span nothing.
-    real = values > NEGLIGIBLE * np.vdot(centred, centred)
-    return weighted.T @ vectors * (real / np.sqrt(values))
-
-
-def discriminants(coordinates: np.ndarray, owner: np.ndarray, ridge: float) -> np.ndarray:
-    """Fisher's directions for `Principal.coordinates`, best first, with equal within-class spread.
-
-    `ridge`, in units of the mean variance, is added to the within-class scatter.
-    """
-    whitening = whitener(within_scatter(coordinates, owner), ridge / coordinates.shape[1])
-    return whitening @ between_directions(coordinates @ whitening, owner)
