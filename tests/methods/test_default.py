@@ -9,7 +9,7 @@ from scipy import ndimage
 from fewface import FewFace
 from fewface.errors import NotEnrolledError
 from fewface.features import texture
-from fewface.methods import window_bank, window_filters
+from fewface.methods import window_bank, window_bench, window_filters
 from fewface.methods.window_bank import WindowBank
 from fewface.methods.windows import TIERS
 
@@ -54,7 +54,7 @@ def literal_votes(tier, top, left, enrolled, probe):
     rows = np.concatenate(
         [(p.mean((0, 1)) + f.OWN_VARIATION**0.5 * (p - p.mean((0, 1)))).round() for p in people]
     ).reshape(-1, tier.depth)
-    mean_face, variation = (halves(cells) for cells in f._background_cells())
+    mean_face, variation = (halves(cells) for cells in f.background_cells())
     rows = np.concatenate([rows, [mean_face.mean((0, 1))] * f.BACKGROUND_IN_MEAN])
     centre, variation = rows.mean(0), variation.reshape(-1, tier.depth)
     scatter = (rows - centre).T @ (rows - centre) + f.RIDGE * unit**2 * np.eye(tier.depth)
@@ -136,7 +136,7 @@ def test_a_restored_bank_scores_alike():
 
 def test_batch_sizes_change_no_score(monkeypatch):
     expected = bank_of().scores(PROBES)
-    monkeypatch.setattr(window_bank, "ON_CPU", window_bank.Batches(3, 2, 2, 3))
+    monkeypatch.setattr(window_bench, "ON_CPU", window_bench.Batches(3, 2, 2, 3))
     np.testing.assert_allclose(bank_of().scores(PROBES), expected, atol=1e-3)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import gen_batches
 
 from fewface.evaluation.metrics import Matches
 from fewface.evaluation.protocols import Split
 from fewface.evaluation.scoring import identity_scores
+from fewface.solvers.threads import slices
 
 PROBES_PER_BATCH = 2048
 
@@ -28,7 +28,7 @@ def fit_split(estimator: Any, X: np.ndarray, names: np.ndarray, split: Split) ->
 
     One that can `enrol` apart from fitting learns from the training set; others from the gallery.
     """
-    model = clone(estimator)
+    model = clone(estimator, safe=False)
     if hasattr(model, "enrol") and not np.array_equal(split.training, split.gallery):
         model.fit(X[split.training], names[split.training])
         model.enrol(X[split.gallery], names[split.gallery])
@@ -45,9 +45,11 @@ def run_trial(estimator: Any, X: np.ndarray, names: np.ndarray, split: Split) ->
     start = time.perf_counter()
     model = fit_split(estimator, X, names, split)
     fitted = time.perf_counter()
-    batches = (split.probes[rows] for rows in gen_batches(len(split.probes), PROBES_PER_BATCH))
+    batches = (split.probes[rows] for rows in slices(len(split.probes), PROBES_PER_BATCH))
+    # A classifier that does not say its order is taken to use scikit-learn's, which is sorted.
+    people = getattr(model, "classes_", np.unique(names[split.gallery]))
     parts = [
-        Matches.from_scores(identity_scores(model, X[rows]), model.classes_, names[rows])
+        Matches.from_scores(identity_scores(model, X[rows], people), people, names[rows])
         for rows in batches
     ]
     return Outcome(Matches.join(parts), fitted - start, time.perf_counter() - fitted)

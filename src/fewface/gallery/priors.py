@@ -13,7 +13,7 @@ import numpy as np
 
 from fewface.features.texture import COARSE, describe
 from fewface.gallery.thresholds import Tail
-from fewface.methods.window_filters import _background_cells
+from fewface.methods.window_filters import background_cells
 
 
 class Traits(NamedTuple):
@@ -47,7 +47,7 @@ def looks(crops: np.ndarray) -> tuple[float, float, float]:
     """The harshness, oddness and asymmetry of some crops."""
     contrast = crops.std(axis=(1, 2)) / (crops.mean(axis=(1, 2)) + 1)
     own, mirrored = (describe(view).mean(axis=0) for view in (crops, crops[..., ::-1]))
-    offsets = (own - _background_cells()[0][0])[: COARSE.start]
+    offsets = (own - background_cells()[0][0])[: COARSE.start]
     return float(contrast.max()), _rms(offsets), _rms(own - mirrored)
 
 

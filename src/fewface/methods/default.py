@@ -40,7 +40,7 @@ class FewFace(Identifier):
         ndarray of shape (n_probes, 24, 20)
             A map over each crop: 0 where it matches no better than an unrelated face would.
         """
-        probes = as_images(np.concatenate(list(self._batches(X))), self.image_shape)
+        probes = as_images(self._probes(X), self.image_shape)
         if name not in (names := self.classes_.tolist()):
             raise NotEnrolledError(f"Nobody called {name!r} was among the names given to fit.")
         return np.array([self.bank_.regions(probe, names.index(name)) for probe in probes])

@@ -3,45 +3,26 @@
 Imports no scikit-learn, so that a gallery answers quickly from a cold start.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import cache
 from threading import Lock
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from fewface.features.texture import CELLS, CHANNELS, FINE, describe
 from fewface.methods import window_filters
-from fewface.methods.window_filters import Metric, Moments
-from fewface.methods.windows import TIERS, Tier, with_mirror
-from fewface.solvers.devices import Array, namespace, to_numpy
-from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import Item, Result, side_by_side, slices
+from fewface.methods.window_bench import Bench, People
+from fewface.methods.window_filters import Moments
+from fewface.methods.window_scorer import Scorer
+from fewface.methods.windows import TIERS, Tier
+from fewface.solvers.devices import to_numpy
 
-FILTER_BYTES = 8 * sum(tier.n_windows * tier.depth for tier in TIERS.values())
 # Past this many photos held out, inverting anew is quicker than updating the inverse.
 MOST_FOR_WOODBURY = 64
 
-
-class Batches(NamedTuple):
-    """How many are worked on at once: few enough for a CPU's cache, enough to fill a GPU."""
-
-    crops: int
-    photos: int
-    probes: int
-    people: int
-
-
-ON_CPU = Batches(crops=8, photos=512, probes=16, people=256)
-ON_GPU = Batches(crops=1024, photos=4096, probes=512, people=2048)
-
-
-class Solved(NamedTuple):
-    """Each tier's metric, and each tier's filters for one block of people after another."""
-
-    spaces: list[Metric]
-    blocks: list[list[Array]]
+# Not a bank's own, since a lock could be neither copied nor pickled with it.
+_solving = Lock()
 
 
 class WindowBank:
@@ -54,14 +35,14 @@ class WindowBank:
     """
 
     def __init__(self, device: str = "cpu") -> None:
-        self.device = device
+        self._bench = Bench(device)
         self._cells: dict[int, np.ndarray] = {}
-        xp = self._xp
+        xp = self._bench.xp
         self._moments = [
             Moments(*(xp.zeros((t.n_windows, n, t.depth), dtype=xp.float64) for n in (1, t.depth)))
             for t in TIERS.values()
         ]
-        self._solved: Solved | None = None
+        self._scorer: Scorer | None = None
 
     @property
     def identities(self) -> np.ndarray:
@@ -69,7 +50,7 @@ class WindowBank:
         return np.array(sorted(self._cells), dtype=np.int64)
 
     def add(self, crops: np.ndarray, keys: np.ndarray) -> None:
-        self.add_cells(self._describe(crops), keys)
+        self.add_cells(self._bench.describe(crops), keys)
 
     def add_cells(self, cells: np.ndarray, keys: np.ndarray) -> None:
         """As `add`, for crops that `describe` has already seen."""
@@ -80,21 +61,21 @@ class WindowBank:
 
     def remove(self, crops: np.ndarray, keys: np.ndarray) -> None:
         """Take back crops that were added; a person with none left is forgotten."""
-        self._take_back(self._describe(crops), keys)
+        self._take_back(self._bench.describe(crops), keys)
 
     def scores(self, crops: np.ndarray) -> np.ndarray:
         """(n_crops, n_identities); higher is more alike, and an unrelated face is near 0."""
-        return self._score(lambda rows: self._describe_on_device(crops[rows]), len(crops))
+        return self.solve().score_crops(crops)
 
     def score_cells(self, cells: np.ndarray) -> np.ndarray:
-        return self._score(lambda rows: self._xp.asarray(cells[rows]), len(cells))
+        return self.solve().score_cells(cells)
 
     def held_out_scores(self, crops: np.ndarray, keys: np.ndarray) -> np.ndarray:
         """Score enrolled crops as a bank would that held none of them.
 
         Pass all of a person's crops to see them as a stranger: their column is then -inf.
         """
-        cells, rest = self._describe(crops), copy(self)
+        cells, rest = self._bench.describe(crops), copy(self)
         rest._take_back(cells, keys)
         scores = np.full((len(crops), len(self._cells)), -np.inf)
         if rest._cells:
@@ -106,48 +87,35 @@ class WindowBank:
 
         The columns are the other identities, of which there must be some.
         """
-        people, rest = [self._cells[key] for key in keys], copy(self)
+        people = [self._cells[key] for key in keys]
         if sum(map(len, people)) > MOST_FOR_WOODBURY:
+            rest = copy(self)
             rest._replace({key: self._cells[key][:0] for key in keys})
+            scorer = rest.solve()
         else:
-            xp, n_photos = self._xp, sum(map(len, self._cells.values()))
-            mirrored = _mirrored(people, xp)
-            rest._cells = {key: own for key, own in self._cells.items() if key not in keys}
-            rest._solved = rest._filters(
-                self._each(
-                    lambda pair: window_filters.metric_without(*pair, n_photos, *mirrored, xp),
-                    list(zip(TIERS.values(), self.solve().spaces, strict=True)),
-                )
+            bench, n_photos = self._bench, sum(map(len, self._cells.values()))
+            leaving = bench.photos_and_means(people)
+            spaces = bench.each(
+                lambda pair: window_filters.metric_without(*pair, n_photos, *leaving, bench.xp),
+                list(zip(TIERS.values(), self.solve().spaces, strict=True)),
             )
+            others = sorted(self._cells.keys() - set(keys))
+            scorer = Scorer(bench, spaces, [self._cells[key] for key in others])
         # Sorted, so that the order of adding does not decide which are taken.
         probes = [sorted(own, key=bytes)[:most] for own in people]
-        scores = rest.score_cells(np.concatenate(probes))
+        scores = scorer.score_cells(np.concatenate(probes))
         return np.split(scores, np.cumsum([len(own) for own in probes[:-1]]))
 
     def regions(self, crop: np.ndarray, key: int) -> np.ndarray:
         """Where the crop matches the person better than an unrelated face would: (24, 20), >= 0."""
-        xp, spaces = self._xp, self.solve().spaces
-        windows = self._windows(self._describe_on_device(crop[None]), spaces)
-        filters = self._design([self._cells[key]], spaces)
-        regions = np.zeros((FINE.rows, FINE.columns))
-        for tier, seen, own in zip(TIERS.values(), windows, filters, strict=True):
-            votes = to_numpy(window_filters.votes(tier, seen, own, xp)).ravel()
-            regions += tier.spread((votes - 1).clip(0) * tier.weights, regions.shape)
-        return regions
+        return self.solve().regions(crop, self._cells[key])
 
-    def solve(self) -> Solved:
+    def solve(self) -> Scorer:
         """Design the filters, which the first score after a change would otherwise do."""
-        with _solving:
-            if self._solved is None:
-                people = self._cells.values()
-                require_memory(len(people) * FILTER_BYTES, f"A bank of {len(people):,} people")
-                n_photos = sum(map(len, people))
-                spaces = self._each(
-                    lambda pair: window_filters.metric(*pair, n_photos, self._xp),
-                    list(zip(TIERS.values(), self._moments, strict=True)),
-                )
-                self._solved = self._filters(spaces)
-            return self._solved
+        if self._scorer is None:
+            with _solving:
+                self._scorer = self._scorer or self._new_scorer()
+        return self._scorer
 
     def template(self, key: int) -> np.ndarray:
         """All that is kept of one person; it changes only when their own crops do."""
@@ -173,36 +141,23 @@ class WindowBank:
         bank._cells = dict(templates)
         bank._moments = [
             Moments(
-                bank._xp.asarray(shared[f"{name}.first"]),
-                bank._xp.asarray(shared[f"{name}.second"].take(_triangle(tier.depth)[1], axis=1)),
+                bank._bench.xp.asarray(shared[f"{name}.first"]),
+                bank._bench.xp.asarray(
+                    shared[f"{name}.second"].take(_triangle(tier.depth)[1], axis=1)
+                ),
             )
             for name, tier in TIERS.items()
         ]
         return bank
 
-    @property
-    def _xp(self) -> Array:
-        return namespace(self.device)
-
-    @property
-    def _batches(self) -> Batches:
-        return ON_CPU if self.device == "cpu" else ON_GPU
-
-    def _each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        return side_by_side(work, items) if self.device == "cpu" else list(map(work, items))
-
-    def _describe_on_device(self, crops: np.ndarray) -> Array:
-        xp, batches = self._xp, slices(len(crops), self._batches.crops)
-        return xp.concat([describe(xp.asarray(crops[rows]), xp) for rows in batches])
-
-    def _describe(self, crops: np.ndarray) -> np.ndarray:
-        cells = np.empty((len(crops), CELLS, CHANNELS), np.uint8)
-
-        def fill(rows: slice) -> None:
-            cells[rows] = to_numpy(self._describe_on_device(crops[rows]))
-
-        self._each(fill, slices(len(crops), self._batches.crops))
-        return cells
+    def _new_scorer(self) -> Scorer:
+        bench, people = self._bench, [self._cells[key] for key in sorted(self._cells)]
+        n_photos = sum(map(len, people))
+        spaces = bench.each(
+            lambda pair: window_filters.metric(*pair, n_photos, bench.xp),
+            list(zip(TIERS.values(), self._moments, strict=True)),
+        )
+        return Scorer(bench, spaces, people)
 
     def _take_back(self, cells: np.ndarray, keys: np.ndarray) -> None:
         left = {key: self._cells[key] for key in keys.tolist()}
@@ -216,14 +171,14 @@ class WindowBank:
         """Give these people these cells, in place of any that they had."""
         before = [self._cells[key] for key in people.keys() & self._cells.keys()]
         for sign, changed in (-1, before), (1, [own for own in people.values() if len(own)]):
-            for group in _groups(changed, self._batches.photos):
+            for group in self._bench.groups(changed):
                 self._accumulate(group, sign)
         self._cells = {key: own for key, own in (self._cells | dict(people)).items() if len(own)}
-        self._solved = None
+        self._scorer = None
 
-    def _accumulate(self, people: Sequence[np.ndarray], sign: int) -> None:
-        xp = self._xp
-        mirrored = _mirrored(people, xp)
+    def _accumulate(self, people: People, sign: int) -> None:
+        xp = self._bench.xp
+        mirrored = self._bench.photos_and_means(people)
 
         def updated(pair: tuple[Tier, Moments]) -> Moments:
             tier, sums = pair
@@ -231,48 +186,8 @@ class WindowBank:
             combine = xp.add if sign > 0 else xp.subtract
             return Moments(*map(combine, sums, change))
 
-        self._moments = self._each(updated, list(zip(TIERS.values(), self._moments, strict=True)))
-
-    def _filters(self, spaces: list[Metric]) -> Solved:
-        people = [self._cells[key] for key in sorted(self._cells)]
-        blocks = slices(len(people), self._batches.people)
-        return Solved(spaces, self._each(lambda rows: self._design(people[rows], spaces), blocks))
-
-    def _design(self, people: Sequence[np.ndarray], spaces: Sequence[Metric]) -> list[Array]:
-        xp, counts = self._xp, np.array([len(own) for own in people])
-        means = with_mirror(_cells_and_means(people, xp)[1], xp)
-        return [
-            window_filters.design(tier, space, means, counts, xp)
-            for tier, space in zip(TIERS.values(), spaces, strict=True)
-        ]
-
-    def _windows(self, cells: Array, spaces: Sequence[Metric]) -> list[Array]:
-        mirrored = with_mirror(cells, self._xp)
-        return [
-            window_filters.probe_windows(tier, space, mirrored, self._xp)
-            for tier, space in zip(TIERS.values(), spaces, strict=True)
-        ]
-
-    def _score(self, cells_of: Callable[[slice], Array], n_probes: int) -> np.ndarray:
-        xp, (spaces, blocks) = self._xp, self.solve()
-        scores = np.empty((n_probes, len(self._cells)), np.float32)
-
-        def fill(rows: slice) -> None:
-            windows = self._windows(cells_of(rows), spaces)
-
-            def tally(filters: list[Array]) -> Array:
-                return sum(
-                    window_filters.tally(tier, seen, own, xp)
-                    for tier, seen, own in zip(TIERS.values(), windows, filters, strict=True)
-                )
-
-            scores[rows] = to_numpy(xp.sqrt(xp.concat(self._each(tally, blocks), axis=1)) - 1)
-
-        self._each(fill, slices(n_probes, self._batches.probes))
-        return scores
-
-
-_solving = Lock()
+        tiers = list(zip(TIERS.values(), self._moments, strict=True))
+        self._moments = self._bench.each(updated, tiers)
 
 
 def _by_key(cells: np.ndarray, keys: np.ndarray) -> dict[int, np.ndarray]:
@@ -280,33 +195,6 @@ def _by_key(cells: np.ndarray, keys: np.ndarray) -> dict[int, np.ndarray]:
     for row, key in enumerate(keys.tolist()):
         rows.setdefault(key, []).append(row)
     return {key: cells[own] for key, own in rows.items()}
-
-
-def _groups(people: Sequence[np.ndarray], size: int) -> Iterator[Sequence[np.ndarray]]:
-    """Whole people, about `size` photos at a time."""
-    start = n_photos = 0
-    for stop, own in enumerate(people, 1):
-        n_photos += len(own)
-        if n_photos >= size or stop == len(people):
-            yield people[start:stop]
-            start, n_photos = stop, 0
-
-
-def _cells_and_means(people: Sequence[np.ndarray], xp: Array) -> tuple[Array, Array, Array]:
-    """The photos' cells, each person's mean, and the row of the mean for each photo."""
-    counts = np.array([len(own) for own in people])
-    owner = xp.asarray(np.repeat(np.arange(len(people)), counts))
-    cells = xp.astype(xp.asarray(np.concatenate(people)), xp.float32)
-    members = xp.astype(xp.arange(len(people))[:, None] == owner, xp.float32)
-    sums = members @ xp.reshape(cells, (cells.shape[0], -1))
-    sums /= xp.asarray(counts[:, None], dtype=xp.float32)
-    return cells, xp.reshape(sums, (-1, CELLS, CHANNELS)), owner
-
-
-def _mirrored(people: Sequence[np.ndarray], xp: Array) -> tuple[Array, Array]:
-    """The photos' cells and their people's means, row for row, both `with_mirror`."""
-    cells, means, owner = _cells_and_means(people, xp)
-    return with_mirror(cells, xp), xp.take(with_mirror(means, xp), owner, axis=0)
 
 
 @cache

@@ -145,7 +145,8 @@ def _oddness(tier: Tier, centred: Array, xp: Array) -> Array:
 
 
 @cache
-def _background_cells() -> tuple[np.ndarray, np.ndarray]:
+def background_cells() -> tuple[np.ndarray, np.ndarray]:
+    """The shipped mean face, (1, CELLS, CHANNELS), and its variations, a row each."""
     with files(__package__).joinpath("background.npz").open("rb") as file:
         table = np.load(file)
         return table["mean"][None], table["directions"] * table["steps"]
@@ -159,6 +160,6 @@ def _background(tier: Tier, xp: Array) -> tuple[Array, Array]:
     """
     mean_face, variation = (
         xp.astype(tier.view(with_mirror(xp.asarray(cells), xp), xp), xp.float64)
-        for cells in _background_cells()
+        for cells in background_cells()
     )
     return xp.mean(mean_face, axis=1, keepdims=True), variation / sqrt(2)

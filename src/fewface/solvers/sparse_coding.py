@@ -1,14 +1,12 @@
 """The lasso, for many probes over one dictionary."""
 
 import warnings
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import gen_batches
 
 from fewface.errors import InputError
 from fewface.solvers.active_set import finish
@@ -16,7 +14,7 @@ from fewface.solvers.admm import TOLERANCE, Admm, relative_gaps
 from fewface.solvers.checks import as_matrix, require_count, require_positive
 from fewface.solvers.devices import namespace, to_numpy
 from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import in_threads
+from fewface.solvers.threads import in_threads, slices
 
 # The most values in one working array.
 HOST_BATCH = 2**22
@@ -134,8 +132,8 @@ class _Problem:
                 gaps[short] = self._finish(left, left @ self.atoms.T, started)
                 codes[short] = started
 
-    def _batches(self, n_probes: int, n_values: int) -> Iterator[slice]:
-        return gen_batches(n_probes, max(n_values // max(self.atoms.shape), 1))
+    def _batches(self, n_probes: int, n_values: int) -> list[slice]:
+        return slices(n_probes, max(n_values // max(self.atoms.shape), 1))
 
     def _finish(self, probes: np.ndarray, products: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Move `codes` to the optimum and return their gaps; `products` is probes @ atoms.T."""

@@ -1,0 +1,76 @@
+"""The filters of a fixed set of people, ready to score."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fewface.features.texture import FINE
+from fewface.methods import window_filters
+from fewface.methods.window_bench import Bench, People
+from fewface.methods.window_filters import Metric
+from fewface.methods.windows import TIERS, with_mirror
+from fewface.solvers.devices import Array, to_numpy
+from fewface.solvers.memory import require_memory
+from fewface.solvers.threads import slices
+
+# Of one person: float32, on both halves of the face.
+FILTER_BYTES = 4 * 2 * sum(tier.n_windows * tier.depth for tier in TIERS.values())
+
+
+class Scorer:
+    """Designs `people`'s filters in `spaces`, a metric a tier. It never changes afterwards."""
+
+    def __init__(self, bench: Bench, spaces: Sequence[Metric], people: People) -> None:
+        require_memory(len(people) * FILTER_BYTES, f"A bank of {len(people):,} people")
+        self.spaces, self._bench, self._n_people = spaces, bench, len(people)
+        blocks = slices(len(people), bench.batches.people)
+        self._blocks = bench.each(lambda rows: self._design(people[rows]), blocks)
+
+    def score_crops(self, crops: np.ndarray) -> np.ndarray:
+        return self._score(lambda rows: self._bench.describe_on_device(crops[rows]), len(crops))
+
+    def score_cells(self, cells: np.ndarray) -> np.ndarray:
+        return self._score(lambda rows: self._bench.xp.asarray(cells[rows]), len(cells))
+
+    def regions(self, crop: np.ndarray, person: np.ndarray) -> np.ndarray:
+        """The votes for a person, given by their cells, beyond what an unrelated face would get."""
+        windows = self._windows(self._bench.describe_on_device(crop[None]))
+        regions = np.zeros((FINE.rows, FINE.columns))
+        for tier, seen, own in zip(TIERS.values(), windows, self._design([person]), strict=True):
+            votes = to_numpy(window_filters.votes(tier, seen, own, self._bench.xp)).ravel()
+            regions += tier.spread((votes - 1).clip(0) * tier.weights, regions.shape)
+        return regions
+
+    def _design(self, people: People) -> list[Array]:
+        means, counts = self._bench.means(people), np.array([len(own) for own in people])
+        return [
+            window_filters.design(tier, space, means, counts, self._bench.xp)
+            for tier, space in zip(TIERS.values(), self.spaces, strict=True)
+        ]
+
+    def _windows(self, cells: Array) -> list[Array]:
+        xp = self._bench.xp
+        mirrored = with_mirror(cells, xp)
+        return [
+            window_filters.probe_windows(tier, space, mirrored, xp)
+            for tier, space in zip(TIERS.values(), self.spaces, strict=True)
+        ]
+
+    def _score(self, cells_of: Callable[[slice], Array], n_probes: int) -> np.ndarray:
+        bench, xp = self._bench, self._bench.xp
+        scores = np.empty((n_probes, self._n_people), np.float32)
+
+        def fill(rows: slice) -> None:
+            windows = self._windows(cells_of(rows))
+
+            def tally(filters: list[Array]) -> Array:
+                return sum(
+                    window_filters.tally(tier, seen, own, xp)
+                    for tier, seen, own in zip(TIERS.values(), windows, filters, strict=True)
+                )
+
+            scores[rows] = to_numpy(xp.sqrt(xp.concat(bench.each(tally, self._blocks), axis=1)) - 1)
+
+        # Many probes share out the threads; one probe leaves them to the blocks of people.
+        bench.each(fill, slices(n_probes, bench.batches.probes))
+        return scores
