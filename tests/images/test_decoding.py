@@ -4,6 +4,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -214,3 +215,9 @@ assert Image.MAX_IMAGE_PIXELS == limit and "HEIF" not in Image.OPEN
 assert not {"sklearn", "scipy", "numba", "matplotlib", "dlib"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, path], check=True)
+
+
+def test_a_photo_that_would_not_fit_in_memory_is_refused_alone(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**8))
+    with pytest.raises(PhotoError, match=r"6000 x 5000 pixels needs about 0\.3 GiB"):
+        read_photo(Image.new("1", (6000, 5000)))

@@ -1,8 +1,9 @@
-"""When two spellings are one name."""
+"""What may be a name, and how names are looked up."""
 
 import unicodedata
 
 from fewface.errors import InputError
+from fewface.spelling import fold, tidy
 
 LONGEST_NAME = 200
 # Control codes could drive a terminal; surrogates come from file names that are not Unicode.
@@ -13,15 +14,11 @@ def printable(text: str) -> str:
     return "".join("\ufffd" if unicodedata.category(c) in _UNPRINTABLE else c for c in text)
 
 
-def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
 def clean_name(name: str) -> str:
     """The spelling that is stored, or an error if `name` cannot be one."""
     if not isinstance(name, str):
         raise InputError(f"A name must be text, not {type(name).__name__}.")
-    name = _tidy(name)
+    name = tidy(name)
     if not name:
         raise InputError("A name cannot be empty.")
     if len(name) > LONGEST_NAME:
@@ -32,8 +29,7 @@ def clean_name(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for spellings that differ in composition, spacing or letter case alone."""
-    return _tidy(printable(_tidy(name)).casefold())
+    return fold(printable(tidy(name)))
 
 
 def search_key(name: str) -> str:

@@ -1,14 +1,15 @@
 """From a listing of photo files to crops of one size."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import cpu_count
 
 from fewface.errors import InputError, PhotoError
 from fewface.evaluation.dataset import Dataset, Selection, resize
@@ -17,15 +18,17 @@ from fewface.images.face import CROP
 from fewface.images.pose import MEAN_POINTS, Pose, cut
 from fewface.progress import Track
 from fewface.solvers.memory import require_memory
+from fewface.spelling import fold, tidy
 
 # The two eyes, each as x + iy.
 Eyes = tuple[complex, complex]
 
 # Crops are smaller than this; FERET's originals, the smallest whole photos, are 384 high.
 LARGEST_CROP = 320
+# From this side up, a portrait is told from a crop by how much of it the face spans.
+SMALLEST_PORTRAIT = 96
+LOOSEST_CROP = 0.55
 PHOTOS_SAMPLED = 9
-# Word processors curl apostrophes and lengthen hyphens.
-PLAIN = str.maketrans("\u2018\u2019\u2013", "''-")
 LFW_SHAPE = (250, 250)
 LFW_FACE = np.s_[50:200, 65:185]
 LEFT_EYE, RIGHT_EYE = MEAN_POINTS[2:4].mean(), MEAN_POINTS[:2].mean()
@@ -53,10 +56,10 @@ def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset
     names = _one_spelling_each(photo.name for photo in listing.photos)
     rows = selection.rows(names)
     photos, notes = [listing.photos[row] for row in rows], list(listing.notes)
-    side = _usual_side(photos)
+    side, loose = _framing(photos, listing.layout == "LFW")
     without_eyes = sum(photo.eyes is None for photo in photos)
     # Beside photos that are aligned by their eyes, the others need aligning too.
-    whole = side > LARGEST_CROP or without_eyes < len(photos)
+    whole = loose or without_eyes < len(photos)
     if whole and without_eyes:
         notes.append(f"Took {without_eyes:,} as whole photos, and used the largest face of each.")
     require_memory(
@@ -64,11 +67,15 @@ def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset
         f"Reading {len(photos):,} photos",
     )
 
-    readings = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(
-        delayed(_read)(photo, listing.layout == "LFW", whole) for photo in photos
-    )
+    threads = ThreadPoolExecutor(cpu_count())
+    try:
+        read = partial(_read, lfw=listing.layout == "LFW", whole=whole)
+        readings = list(track(threads.map(read, photos), "Reading photos", len(photos)))
+    finally:
+        # A thread that is still decoding would abort Python as it exits.
+        threads.shutdown(cancel_futures=True)
     crops, kept = [], []
-    for index, (crop, note) in enumerate(track(readings, "Reading photos", len(photos))):
+    for index, (crop, note) in enumerate(readings):
         if note:
             notes.append(note)
         if crop is not None:
@@ -102,19 +109,35 @@ def parse_eyes(numbers: Sequence[str], place: str) -> Eyes:
 
 def _one_spelling_each(names: Iterable[str]) -> np.ndarray:
     spellings: dict[str, str] = {}
-    tidy = (" ".join(unicodedata.normalize("NFC", name).split()) for name in names)
-    return np.array([spellings.setdefault(name.casefold().translate(PLAIN), name) for name in tidy])
+    return np.array([spellings.setdefault(fold(name), tidy(name)) for name in names])
 
 
-def _usual_side(photos: list[Photo]) -> float:
-    """The median longer side of a sample, so that a whole set is framed in one way."""
-    sides = []
+def _framing(photos: list[Photo], lfw: bool) -> tuple[float, bool]:
+    """The usual longer side, and whether the photos are more than crops.
+
+    Both are medians of a sample, so that a whole set is framed in one way.
+    """
+    sides, fills = [], []
     for photo in photos[:: max(1, len(photos) // PHOTOS_SAMPLED)]:
         try:
-            sides.append(max(read_grey(photo.path).shape))
+            grey = read_grey(photo.path)
         except PhotoError:
             continue  # It is reported when its turn comes.
-    return float(np.median(sides or [0]))
+        sides.append(max(grey.shape))
+        fills.append(1.0 if lfw and grey.shape == LFW_SHAPE else _fill(grey))
+    return float(np.median(sides or [0])), bool(np.median(fills or [1]) < LOOSEST_CROP)
+
+
+def _fill(grey: np.ndarray) -> float:
+    """The share of a photo's shorter side that its face spans; 0 if it is too large for a crop."""
+    if max(grey.shape) > LARGEST_CROP:
+        return 0.0
+    if min(grey.shape) < SMALLEST_PORTRAIT:
+        return 1.0
+    try:
+        return find_faces(grey)[0].box[2] / min(grey.shape)
+    except PhotoError:
+        return 1.0
 
 
 def _read(photo: Photo, lfw: bool, whole: bool) -> tuple[np.ndarray | None, str]:
