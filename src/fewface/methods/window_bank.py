@@ -76,10 +76,13 @@ class WindowBank:
         Pass all of a person's crops to see them as a stranger: their column is then -inf.
         """
         cells, rest = self._bench.describe(crops), copy(self)
-        rest._take_back(cells, keys)
         scores = np.full((len(crops), len(self._cells)), -np.inf)
-        if rest._cells:
+        people = sorted(set(keys.tolist()))
+        if len(crops) < sum(len(self._cells[key]) for key in people):
+            rest._take_back(cells, keys)
             scores[:, np.isin(self.identities, rest.identities)] = rest.score_cells(cells)
+        elif len(people) < len(self._cells):
+            scores[:, ~np.isin(self.identities, keys)] = self._without(people).score_cells(cells)
         return scores
 
     def stranger_scores(self, keys: Sequence[int], most: int) -> list[np.ndarray]:
@@ -87,23 +90,9 @@ class WindowBank:
 
         The columns are the other identities, of which there must be some.
         """
-        people = [self._cells[key] for key in keys]
-        if sum(map(len, people)) > MOST_FOR_WOODBURY:
-            rest = copy(self)
-            rest._replace({key: self._cells[key][:0] for key in keys})
-            scorer = rest.solve()
-        else:
-            bench, n_photos = self._bench, sum(map(len, self._cells.values()))
-            leaving = bench.photos_and_means(people)
-            spaces = bench.each(
-                lambda pair: window_filters.metric_without(*pair, n_photos, *leaving, bench.xp),
-                list(zip(TIERS.values(), self.solve().spaces, strict=True)),
-            )
-            others = sorted(self._cells.keys() - set(keys))
-            scorer = Scorer(bench, spaces, [self._cells[key] for key in others])
         # Sorted, so that the order of adding does not decide which are taken.
-        probes = [sorted(own, key=bytes)[:most] for own in people]
-        scores = scorer.score_cells(np.concatenate(probes))
+        probes = [sorted(self._cells[key], key=bytes)[:most] for key in keys]
+        scores = self._without(keys).score_cells(np.concatenate(probes))
         return np.split(scores, np.cumsum([len(own) for own in probes[:-1]]))
 
     def regions(self, crop: np.ndarray, key: int) -> np.ndarray:
@@ -158,6 +147,22 @@ class WindowBank:
             list(zip(TIERS.values(), self._moments, strict=True)),
         )
         return Scorer(bench, spaces, people)
+
+    def _without(self, keys: Sequence[int]) -> Scorer:
+        """The scorer of a bank that never held these people."""
+        people = [self._cells[key] for key in keys]
+        if sum(map(len, people)) > MOST_FOR_WOODBURY:
+            rest = copy(self)
+            rest._replace({key: self._cells[key][:0] for key in keys})
+            return rest.solve()
+        bench, n_photos = self._bench, sum(map(len, self._cells.values()))
+        leaving = bench.photos_and_means(people)
+        spaces = bench.each(
+            lambda pair: window_filters.metric_without(*pair, n_photos, *leaving, bench.xp),
+            list(zip(TIERS.values(), self.solve().spaces, strict=True)),
+        )
+        others = sorted(self._cells.keys() - set(keys))
+        return Scorer(bench, spaces, [self._cells[key] for key in others])
 
     def _take_back(self, cells: np.ndarray, keys: np.ndarray) -> None:
         left = {key: self._cells[key] for key in keys.tolist()}
