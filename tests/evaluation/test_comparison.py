@@ -63,7 +63,7 @@ def test_any_classifier_gives_scores_that_agree_with_its_answers(dataset, model,
     few = dataset.take(np.arange(5 * n_people))
     [split] = random_shots(few.names, 3, 1)
     fitted, probes = fit_split(model, few.pixels, few.names, split), few.pixels[split.probes]
-    best = identity_scores(fitted, probes).argmax(axis=1)
+    best = identity_scores(fitted, probes, fitted.classes_).argmax(axis=1)
     np.testing.assert_array_equal(fitted.classes_[best], fitted.predict(probes))
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -27,7 +28,7 @@ def evaluate(
     data: Annotated[
         Path,
         typer.Argument(
-            help="A folder of folders of crops, a public set's folder, a .mat or .npz file, "
+            help="A folder of folders of photos, a public set's folder, a .mat or .npz file, "
             "or a CSV list of paths and names."
         ),
     ],
@@ -37,7 +38,7 @@ def evaluate(
             metavar="NAME",
             show_default=DEFAULT_METHOD,
             help=f"Repeat to compare: {', '.join(CLASS_NAMES)}; "
-            "or package.module:Class for any scikit-learn classifier.",
+            "or your own classifier, as file.py:Name or package.module:Name.",
         ),
     ] = None,
     features: Annotated[
@@ -78,23 +79,23 @@ def evaluate(
 
     if report:
         check_destination(report)
-    if any(":" in name for name in method or ()):
-        sys.path.append(str(Path.cwd()))  # Where a user's own module is likely to be.
+    methods = [_importable(name) for name in method or [DEFAULT_METHOD]]
     dataset = load_dataset(data, track=track)
     _tell([dataset.summary, *dataset.notes])
-    comparison = compare(
-        dataset,
-        method or [DEFAULT_METHOD],
-        features=features or ["pixels"],
-        shots=shots or None,
-        n_splits=splits,
-        seed=seed,
-        strangers=report is not None,
-        device=device,
-        weights=weights,
-        scheduler=scheduler,
-        track=track,
-    )
+    with redirect_stdout(sys.stderr):  # What a user's classifier prints is no result.
+        comparison = compare(
+            dataset,
+            methods,
+            features=features or ["pixels"],
+            shots=shots or None,
+            n_splits=splits,
+            seed=seed,
+            strangers=report is not None,
+            device=device,
+            weights=weights,
+            scheduler=scheduler,
+            track=track,
+        )
     _tell(comparison.notes[len(dataset.notes) :])
     if as_json:
         print_json(comparison.summary())
@@ -116,6 +117,17 @@ def evaluate(
     if report:
         comparison.write_report(report)
         notices.print(f"Wrote {report}")
+
+
+def _importable(method: str) -> str:
+    """Put the user's own module within reach: the file named, or one in the working folder."""
+    file, _, name = method.rpartition(":")
+    if file.endswith(".py") and Path(file).is_file():
+        sys.path.insert(0, str(Path(file).resolve().parent))
+        return f"{Path(file).stem}:{name}"
+    if method.lower() not in CLASS_NAMES:
+        sys.path.append(str(Path.cwd()))
+    return method
 
 
 def reproduce(

@@ -1,7 +1,8 @@
 """From the methods and features that a user names to the estimators that will run."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,6 +21,8 @@ Methods = Iterable[Any] | Mapping[str, Any]
 PIXELS, EMBEDDING = "pixels", "embedding"
 PICTURES = (PIXELS, "equalised", "tantriggs")
 PLAIN_METHOD = "nearestneighbour"
+# As package.module:Name and package.module.Name are.
+IMPORTED = re.compile(r"[.:]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Contender:
 
     def for_rows(self, length: int, image_shape: Shape) -> Any:
         """The estimator, told its rows' shape if it asks; a vector is a picture of one line."""
-        if self.estimator.get_params().get("image_shape", "unused") is not None:
+        if _parameters(self.estimator).get("image_shape", "unused") is not None:
             return self.estimator
         shape = image_shape if self.features in PICTURES else (1, length)
         return clone(self.estimator).set_params(image_shape=shape)
@@ -95,7 +98,7 @@ def _by_label(methods: Methods) -> dict[str, Any]:
     for given in _several(methods):
         method = _resolve(given)
         if isinstance(given, str):
-            label = given if ":" in given else given.lower()
+            label = given if IMPORTED.search(given) else given.lower()
         else:
             label = getattr(method, "__name__", type(method).__name__).lower()
         if chosen.setdefault(label, method) is not method:
@@ -105,37 +108,50 @@ def _by_label(methods: Methods) -> dict[str, Any]:
 
 def _resolve(method: Any) -> Any:
     found = method
-    if isinstance(method, str) and ":" not in method:
+    if isinstance(method, str) and not IMPORTED.search(method):
         found = method_class(method)
     elif isinstance(method, str):
         try:
             found = resolve_name(method)
         except (ImportError, AttributeError, ValueError) as error:
             raise InputError(f"Cannot import the method {method!r}: {error}.") from error
-    if not all(hasattr(found, part) for part in ("fit", "predict", "get_params")):
-        raise InputError(
-            f"{method!r} is not a scikit-learn classifier: it needs fit, predict and get_params."
-        )
+    if inspect.isfunction(found):
+        found = _call(found, {})
+    if not (hasattr(found, "fit") and hasattr(found, "predict")):
+        raise InputError(f"{method!r} is not a scikit-learn classifier: it needs fit and predict.")
     return found
+
+
+def _call(maker: Callable[..., Any], context: dict[str, Any]) -> Any:
+    """Call a class or a function with as much of `context` as it asks for."""
+    signature = inspect.signature(maker)
+    arguments = {key: value for key, value in context.items() if key in signature.parameters}
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        raise InputError(
+            f"Name an instance, or give {maker.__name__} defaults: {error}."
+        ) from error
+    return maker(**arguments)
+
+
+def _parameters(estimator: Any) -> dict[str, Any]:
+    """A plain class, with only `fit` and `predict`, has none."""
+    return estimator.get_params() if hasattr(estimator, "get_params") else {}
 
 
 def _build(method: Any, context: dict[str, Any], seed: int) -> Any:
     if isinstance(method, type):
-        signature = inspect.signature(method)
-        arguments = {key: value for key, value in context.items() if key in signature.parameters}
-        try:
-            signature.bind(**arguments)
-        except TypeError as error:
-            raise InputError(f"Name an instance of {method.__name__}: {error}.") from error
-        method = method(**arguments)
+        method = _call(method, context)
     # Left unseeded, a classifier would give other figures on every run.
     unseeded = [
         key
-        for key, value in method.get_params().items()
+        for key, value in _parameters(method).items()
         if key.endswith("random_state") and value is None
     ]
-    estimator = clone(method)
-    estimator.set_params(**dict.fromkeys(unseeded, seed))
+    estimator = clone(method, safe=False)
+    if unseeded:
+        estimator.set_params(**dict.fromkeys(unseeded, seed))
     return estimator
 
 

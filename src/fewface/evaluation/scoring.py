@@ -6,14 +6,14 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 
-def identity_scores(model: Any, X: np.ndarray) -> np.ndarray:
-    """(n_probes, n_identities), in `classes_` order, from the finest output that `model` has."""
+def identity_scores(model: Any, X: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """(n_probes, n_people), in the order of `people`, from the finest output that `model` has."""
     if hasattr(model, "identity_scores"):
         return model.identity_scores(X)
     if isinstance(model, Pipeline):
-        return identity_scores(model[-1], model[:-1].transform(X) if len(model) > 1 else X)
+        return identity_scores(model[-1], model[:-1].transform(X) if len(model) > 1 else X, people)
     if hasattr(model, "best_estimator_"):
-        return identity_scores(model.best_estimator_, X)
+        return identity_scores(model.best_estimator_, X, people)
     # One-against-one decisions have a column a pair of people.
     by_pairs = getattr(model, "decision_function_shape", None) == "ovo"
     if hasattr(model, "decision_function") and not by_pairs:
@@ -21,4 +21,4 @@ def identity_scores(model: Any, X: np.ndarray) -> np.ndarray:
         return margins if margins.ndim == 2 else np.column_stack([-margins, margins])
     if hasattr(model, "predict_proba"):
         return model.predict_proba(X)
-    return (np.asarray(model.predict(X))[:, None] == model.classes_).astype(float)
+    return (np.asarray(model.predict(X))[:, None] == people).astype(float)

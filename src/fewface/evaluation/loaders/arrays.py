@@ -24,7 +24,7 @@ def read_arrays(path: Path) -> Dataset:
     variables = _variables(path)
     faces, names = _faces_and_names(variables, path)
     if faces.ndim == 4:
-        faces = faces @ LUMA
+        faces = (faces if faces.shape[-1] == len(LUMA) else np.moveaxis(faces, 1, -1)) @ LUMA
     if faces.ndim == 2:
         faces = _as_pictures(faces, column_major=path.suffix.lower() == ".mat")
     # Faces are alike left and right, not above and below: that shows a set saved on its side.
@@ -47,7 +47,8 @@ def _variables(path: Path) -> dict[str, np.ndarray]:
     except Exception as error:  # The readers raise all manner of errors at a damaged file.
         raise InputError(
             f"{path}: expected {EXPECTED}. Found a file that is damaged, of another kind or holds "
-            f"pickled objects, which are never loaded ({type(error).__name__})."
+            f"pickled objects, which are never loaded ({type(error).__name__}). Save names as "
+            "np.array(names, dtype=str)."
         ) from error
 
 
@@ -83,7 +84,8 @@ def _holds_faces(array: np.ndarray, n_photos: int) -> bool:
         return False
     if n_photos not in (array.shape[0], array.shape[-1]):
         return False
-    return array.ndim < 4 or array.shape[-1 if len(array) == n_photos else -2] == len(LUMA)
+    photo = array.shape[1:] if len(array) == n_photos else array.shape[:-1]
+    return array.ndim < 4 or len(LUMA) in (photo[0], photo[-1])
 
 
 def _names(array: np.ndarray) -> np.ndarray | None:
