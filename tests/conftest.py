@@ -1,6 +1,10 @@
+import io
 import os
+import shlex
+import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -8,6 +12,7 @@ from hypothesis import settings
 from PIL import Image
 
 from benchmarks.peers import packaged_weights
+from fewface.cli.app import main
 from fewface.features.weights import FOLDER_VARIABLE
 from fewface.solvers import devices
 
@@ -36,6 +41,27 @@ def orl(shared_data):
             for person in range(1, 41)
         ]
     )
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Runs a command line, as typed, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, typed=""):
+        monkeypatch.setattr(sys, "argv", ["fewface", *shlex.split(line)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return Run(exit_.value.code, *capsys.readouterr())
+
+    return run
 
 
 @pytest.fixture

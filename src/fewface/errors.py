@@ -1,5 +1,7 @@
 """Errors that a user can act on. The command line prints each as one line."""
 
+OUT_OF_MEMORY = "There is not enough free memory. Nothing that was saved before is lost."
+
 
 class FewFaceError(Exception):
     """A failure whose message names the cause and, where there is one, the next step."""

@@ -17,6 +17,11 @@ PHOTOS = 3
 face = cache(generated_face)
 
 
+def write(file, person, photo):
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    Path(file).write_bytes(face(person, photo).jpeg)
+
+
 def enrol_people(gallery, people, photos=PHOTOS):
     for person in people:
         gallery.enrol(f"P{person}", [face(person, photo) for photo in range(photos)])

@@ -3,43 +3,14 @@
 import csv
 import io
 import json
-import shlex
-import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 from PIL import Image
 
 from fewface import Gallery
-from fewface.cli.app import main
 from fewface.gallery import demo
-from tests.gallery.helpers import face, python
-
-
-class Run(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, typed=""):
-        monkeypatch.setattr(sys, "argv", ["fewface", *shlex.split(line)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as exit_:
-            main()
-        return Run(exit_.value.code, *capsys.readouterr())
-
-    return run
-
-
-def write(file, person, photo):
-    Path(file).parent.mkdir(parents=True, exist_ok=True)
-    Path(file).write_bytes(face(person, photo).jpeg)
+from tests.gallery.helpers import face, python, write
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from rich.console import Console
@@ -22,6 +23,16 @@ def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]
     from rich import progress
 
     return progress.track(items, description, total, console=notices, transient=True)
+
+
+def tell_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """As `warnings.showwarning`: one line, and once, though a classifier may warn at every fit."""
+    _tell_once(f"Warning: {message}")
+
+
+@cache
+def _tell_once(text: str) -> None:
+    notices.print(text)
 
 
 def print_json(items: list[dict[str, Any]]) -> None:

@@ -13,6 +13,8 @@ from fewface.methods.registry import CLASS_NAMES
 if TYPE_CHECKING:
     from fewface.gallery import Enrolment
 
+NAMES_SHOWN = 5
+
 
 def enrol(
     gallery: options.GalleryFile,
@@ -66,10 +68,18 @@ def _report(done: "list[Enrolment]") -> int:
             options.tell(photo.file, "Skipped. " * (photo.status == "skipped") + photo.reason)
     count = Counter(photo.status for photo in done)
     print(
-        f"Added {counted(count['added'], 'photo')}; "
+        f"Added {counted(count['added'], 'photo')}{_of_whom(done)}; "
         f"{count['already']:,} already there; {count['skipped']:,} skipped."
     )
     return count["skipped"]
+
+
+def _of_whom(done: "list[Enrolment]") -> str:
+    """The first names added, so that folders which were misread show at once."""
+    names = list(dict.fromkeys(one.name for one in done if one.name and one.status == "added"))
+    others = len(names[NAMES_SHOWN:])
+    more = f" and {counted(others, 'other')}" if others else ""
+    return f" of {', '.join(names[:NAMES_SHOWN])}{more}" if names else ""
 
 
 def strangers(

@@ -42,20 +42,28 @@ def identify(
 
     options.at_most_one(json=as_json, csv=as_csv)
     items: list[dict[str, Any]] = []
-    with open_gallery(gallery, weights, device) as opened:
-        for photo in opened.identify_all(
-            files_outside(paths, save),
-            cropped=cropped,
-            false_accept=false_accept,
-            min_face=min_face,
-            scheduler=scheduler,
-            track=track,
-        ):
-            items += photo.as_dicts()
-            if save and photo.matches:
-                save_with_names(photo, save)
-        options.tell_if_estimated(opened, false_accept)
-    # Only now: while a progress bar shows, it captures standard output.
+    try:
+        with open_gallery(gallery, weights, device) as opened:
+            for photo in opened.identify_all(
+                files_outside(paths, save),
+                cropped=cropped,
+                false_accept=false_accept,
+                min_face=min_face,
+                scheduler=scheduler,
+                track=track,
+            ):
+                items += photo.as_dicts()
+                if save and photo.matches:
+                    save_with_names(photo, save)
+            options.tell_if_estimated(opened, false_accept)
+    finally:
+        # Even after Ctrl-C or a full disk, and not before: a progress bar would be in the way.
+        if items:
+            _print_items(items, as_json, as_csv)
+    options.finish(sum("error" in item for item in items), len(items))
+
+
+def _print_items(items: list[dict[str, Any]], as_json: bool, as_csv: bool) -> None:
     if as_json:
         print_json(items)
     elif as_csv:
@@ -63,7 +71,6 @@ def identify(
     else:
         for item in items:
             print(_line(item))
-    options.finish(sum("error" in item for item in items), len(items))
 
 
 def _csv_row(item: dict[str, Any]) -> dict[str, Any]:
@@ -123,14 +130,17 @@ def _with_faces(
     """Event folders hold scenery and videos too, so a file with no face is only reported."""
     from fewface.gallery.copies import files_outside
 
-    files = files_outside(paths, out)
+    files, any_face = files_outside(paths, out), False
     for photo in gallery.identify_all(
         files, cropped=cropped, false_accept=false_accept, min_face=min_face, track=track
     ):
         if photo.error:
             options.tell(photo.file, photo.error)
         else:
+            any_face = True
             yield photo
+    if not any_face:
+        raise InputError("No face was found in any of these files.")
 
 
 def find(
@@ -196,6 +206,10 @@ def group(
     from fewface.gallery.names import clean_name
     from fewface.gallery.sheets import draw_group
 
+    if any("=" not in given for given in name or ()):
+        raise typer.BadParameter(
+            "write --name GROUP=NAME, as in 3fa2c1=Grace; a run without it lists the groups"
+        )
     names = {key: clean_name(text) for key, _, text in (n.partition("=") for n in name or ())}
     with open_gallery(gallery) as opened:
         photos = _with_faces(opened, paths, out, cropped, false_accept, min_face)

@@ -4,7 +4,9 @@ import hashlib
 import io
 import os
 import re
+import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from fewface.gallery.store import OWNER_ONLY
 # What any common file system refuses, or would read as a path or a device.
 _UNSAFE = re.compile(r'[\\/:*?"<>|]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)
 LONGEST_STEM_BYTES = 200
+LONGEST_NAME_BYTES = 255
 
 
 def _shortened(text: str) -> str:
@@ -47,18 +50,24 @@ def files_outside(paths: Sequence[str], folder: Path | None) -> list[str]:
 def place(contents: bytes, wanted: Path) -> Path:
     """Write a file as `wanted`, or under a numbered name if another file has that one."""
     wanted.parent.mkdir(parents=True, exist_ok=True)
-    stem, path = _shortened(wanted.stem), wanted
+    stem = _shortened(wanted.stem)
+    fits = len(os.fsencode(wanted.name)) <= LONGEST_NAME_BYTES
+    path = wanted if fits else wanted.with_stem(stem)
     numbers = count(2)
-    while os.path.lexists(path):
-        if path.is_file() and path.read_bytes() == contents:
-            return path
-        path = wanted.with_name(f"{stem}-{next(numbers)}{wanted.suffix}")
     # Renamed only when whole, so that an interrupted run leaves no half of a photo.
-    draft = path.with_name(f".fewface-{os.getpid()}.part")
+    draft = path.with_name(f".fewface-{secrets.token_hex(8)}.part")
     try:
-        draft.touch(OWNER_ONLY)
-        draft.write_bytes(contents)
-        return draft.rename(path)
+        while not (path.is_file() and path.read_bytes() == contents):
+            if not os.path.lexists(path):
+                draft.touch(OWNER_ONLY)
+                draft.write_bytes(contents)
+                # Claimed first, since another run may have taken the name meanwhile.
+                with suppress(FileExistsError):
+                    path.touch(OWNER_ONLY, exist_ok=False)
+                    return draft.replace(path)
+            else:
+                path = wanted.with_name(f"{stem}-{next(numbers)}{wanted.suffix}")
+        return path
     finally:
         draft.unlink(missing_ok=True)
 

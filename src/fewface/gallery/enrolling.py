@@ -1,6 +1,5 @@
 """Which photo is whose, and which face of a photo is meant."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +7,12 @@ from typing import NamedTuple
 
 from fewface.errors import GalleryError, InputError
 from fewface.gallery.answers import DEFAULT_RATE, answer
+from fewface.gallery.folders import name_files
 from fewface.gallery.live import Live
 from fewface.gallery.matcher import batches
 from fewface.gallery.names import clean_name, name_key, printable
 from fewface.gallery.results import Enrolment, Match
-from fewface.gallery.scanning import Labelled, Scan, Scanner, label
+from fewface.gallery.scanning import NO_PHOTOS, Labelled, Scan, Scanner, label
 from fewface.gallery.tables import Tables
 from fewface.images import walk_files
 from fewface.progress import Track
@@ -41,21 +41,13 @@ class _Ready(NamedTuple):
 
 def requests_from_folders(paths: Sequence[Path], by_file_name: bool) -> list[Request]:
     """Name each photo after the folder of its person, or after its own file."""
-    requests = []
+    requests: list[Request] = []
     for root in paths:
-        photos = [label(path) for path in walk_files([root])]
-        parts = [Path(photo.file).relative_to(root).parts for photo in photos]
-        # As from the shell's people/*, where each folder is a person.
-        is_person = len(paths) > 1 and any(len(inside) == 1 for inside in parts)
-        for photo, inside in zip(photos, parts, strict=True):
-            if by_file_name:
-                requests.append(_request(Path(photo.file).stem, photo))
-            elif is_person:
-                requests.append(_request(Path(os.path.abspath(root)).name, photo))  # noqa: PTH100
-            elif len(inside) > 1:
-                requests.append(_request(inside[0], photo))
-            else:
-                requests.append(Request(None, photo, "It is not inside a person's folder."))
+        files = walk_files([root])
+        names = [f.stem for f in files] if by_file_name else name_files(root, files, len(paths) > 1)
+        requests += map(_request, names, map(label, files))
+    if not requests:
+        raise InputError(NO_PHOTOS)
     if not any(request.name for request in requests):
         raise InputError(
             "Nothing says who is in these photos. Give a folder that holds a folder a person, "
@@ -64,7 +56,9 @@ def requests_from_folders(paths: Sequence[Path], by_file_name: bool) -> list[Req
     return requests
 
 
-def _request(name: str, photo: Labelled) -> Request:
+def _request(name: str | None, photo: Labelled) -> Request:
+    if name is None:
+        return Request(None, photo, "It is not inside a person's folder.")
     try:
         return Request(clean_name(name), photo)
     except InputError as error:

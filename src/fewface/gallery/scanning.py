@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -23,6 +24,7 @@ from fewface.images import (
     ready_face,
     walk_files,
 )
+from fewface.images.decoding import Bytes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,6 +34,7 @@ PHOTOS_PER_CORE = 16
 FEWEST_FOR_THREADS = 8
 FEWEST_FOR_PROCESSES = 64
 MOST_CHANNELS = 4
+NO_PHOTOS = "There are no photos in what was given."
 
 
 class Labelled(NamedTuple):
@@ -66,7 +69,8 @@ def label_all(photos: Photos) -> list[Labelled]:
     if isinstance(photos, np.ndarray):
         is_one = photos.ndim < 3 or (photos.ndim == 3 and photos.shape[2] <= MOST_CHANNELS)
     else:
-        is_one = isinstance(photos, str | bytes | bytearray) or not isinstance(photos, Iterable)
+        is_one = isinstance(photos, str | Bytes) or not isinstance(photos, Iterable)
+        is_one |= hasattr(photos, "read")  # An open file would be taken line by line.
     labelled: dict[object, Labelled] = {}
     given: Any = [photos] if is_one else photos
     for number, photo in enumerate(given, 1):
@@ -76,7 +80,7 @@ def label_all(photos: Photos) -> list[Labelled]:
         else:
             labelled[number] = label(photo, f"photo {number}")
     if not labelled:
-        raise InputError("There are no photos in what was given.")
+        raise InputError(NO_PHOTOS)
     return list(labelled.values())
 
 
@@ -135,16 +139,18 @@ class Scanner:
 def _in_parallel(
     job: Callable[[Item], Result], groups: Iterable[Sequence[Item]], *, processes: bool
 ) -> Iterator[list[Result]]:
-    from joblib import Parallel, delayed
+    from joblib import Parallel, cpu_count, delayed
     from threadpoolctl import ThreadpoolController
 
     libraries = ThreadpoolController()
     # No memory mapping, which would copy photos to a temporary folder.
-    backend = "loky" if processes else "threading"
-    with Parallel(n_jobs=-1, backend=backend, max_nbytes=None) as parallel:
+    in_processes = Parallel(n_jobs=-1, max_nbytes=None)
+    # Not joblib's threads: Ctrl-C leaves them running, and they abort Python as it exits.
+    with ThreadPoolExecutor(cpu_count()) as threads:
         for group in groups:
             with libraries.limit(limits=1):
-                results = parallel(delayed(job)(item) for item in group)
+                calls = map(delayed(job), group)
+                results = in_processes(calls) if processes else list(threads.map(job, group))
             yield results
 
 

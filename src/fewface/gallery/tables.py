@@ -103,7 +103,9 @@ class Tables:
     def person_id(self, name: str) -> int:
         person = self.find_person(name)
         if person is None:
-            raise NotEnrolledError(f"Nobody named {name!r} is enrolled.")
+            alike = " or ".join(repr(other.name) for other in self.people(name, 0, 3))
+            hint = f" Did you mean {alike}?" if alike else ""
+            raise NotEnrolledError(f"Nobody named {name!r} is enrolled.{hint}")
         return person
 
     def find_or_add_person(self, name: str) -> int:

@@ -14,7 +14,8 @@ from fewface.errors import PhotoError
 from fewface.images.formats import FORMAT_NAMES, HEADER_BYTES, format_of, open_file
 from fewface.images.pixels import as_rgb, check_size
 
-Source = str | PathLike[str] | bytes | Image.Image | np.ndarray
+Bytes = bytes | bytearray | memoryview
+Source = str | PathLike[str] | Bytes | IO[bytes] | Image.Image | np.ndarray
 
 Tag = ExifTags.Base
 DEEP_MODES = ("I", "F", "I;16", "I;16L", "I;16B", "I;16N")
@@ -25,7 +26,7 @@ TIFF_RGB = 2
 
 
 def read_photo(source: Source) -> np.ndarray:
-    """Decode a path, a file's bytes, a PIL image or an RGB or grey array.
+    """Decode a path, a file's bytes, an open binary file, a PIL image or an RGB or grey array.
 
     Returns
     -------
@@ -39,15 +40,18 @@ def read_photo(source: Source) -> np.ndarray:
     """
     if isinstance(source, np.ndarray):
         return as_rgb(source)
-    if not isinstance(source, str | PathLike | bytes | Image.Image):
+    if not (isinstance(source, str | PathLike | Bytes | Image.Image) or hasattr(source, "read")):
         raise PhotoError(
-            f"A photo is a path, bytes, a PIL image or an array, not {type(source).__name__}."
+            "A photo is a path, bytes, an open file, a PIL image or an array, "
+            f"not {type(source).__name__}."
         )
     try:
         if isinstance(source, Image.Image):
             return _by_pillow(source)
-        with io.BytesIO(source) if isinstance(source, bytes) else open_file(Path(source)) as file:
-            return _decode(file)
+        if isinstance(source, str | PathLike):
+            with open_file(Path(source)) as file:
+                return _decode(file)
+        return _decode(io.BytesIO(source if isinstance(source, Bytes) else source.read()))
     except PhotoError:
         raise
     except MemoryError as error:

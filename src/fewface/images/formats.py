@@ -10,6 +10,12 @@ from typing import IO, NamedTuple
 from fewface.errors import InputError, PhotoError
 
 HEADER_BYTES = 32
+# Hidden files, what systems keep beside photos (some of it thumbnails), sidecars and galleries.
+LITTER = re.compile(
+    r"\..*|Icon\r|__MACOSX|@eaDir|#recycle|\$RECYCLE\.BIN|System Volume Information"
+    r"|.*\.(aae|xmp|ini|db|db-journal)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class Format(NamedTuple):
@@ -62,7 +68,7 @@ def walk_files(paths: Iterable[str | PathLike[str]]) -> list[Path]:
     """The files named and the files under the folders named, each once, in order of name.
 
     Stray files, broken links and folders that cannot be listed are included, so that `read_photo`
-    can give the reason for each. Hidden files and folders are left out unless named.
+    can give the reason for each. `LITTER` is left out unless named.
     """
     roots = [Path(path) for path in paths]
     for root in roots:
@@ -85,5 +91,5 @@ def _walk(path: Path, listed: set[Path]) -> Iterator[Path]:
     for child in children:
         # A link to a folder above would pull in everything beside the one that was asked for.
         leads_up = child.is_symlink() and folder.is_relative_to(os.path.realpath(child))
-        if not child.name.startswith(".") and not leads_up:
+        if not LITTER.fullmatch(child.name) and not leads_up:
             yield from _walk(child, listed)

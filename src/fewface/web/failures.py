@@ -59,9 +59,14 @@ async def _abandoned(_: Request, error: ClientDisconnect) -> JSONResponse:
     return problem(400, "The upload stopped before its end.")
 
 
+async def _out_of_memory(_: Request, error: MemoryError) -> JSONResponse:
+    return problem(413, errors.OUT_OF_MEMORY)
+
+
 HANDLERS: dict[Any, Any] = {
     errors.FewFaceError: _known,
     RequestValidationError: _invalid,
     HTTPException: _refused,
     ClientDisconnect: _abandoned,
+    MemoryError: _out_of_memory,
 }

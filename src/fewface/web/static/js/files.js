@@ -1,7 +1,7 @@
 // From what was dropped or chosen to a list of {file, path}, and from paths to people.
 
 const byPath = new Intl.Collator("en", { numeric: true }).compare;
-const LITTER = /^(\..*|__MACOSX|Thumbs\.db|desktop\.ini)$/i;
+const LITTER = /^(\..*|Icon\r|__MACOSX|@eaDir|.*\.(aae|xmp|ini|db))$/i;
 
 function tidy(picks) {
   return picks

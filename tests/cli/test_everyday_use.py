@@ -1,0 +1,146 @@
+"""Folders as people keep them, slips of the hand, and runs that are cut short."""
+
+import io
+import json
+import os
+import signal
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from fewface import Gallery
+from fewface.gallery import copies
+from tests.gallery.helpers import face, python, write
+
+
+def write_all(files):
+    for number, file in enumerate(files.split()):
+        write(f"in/{file}.jpg", number, 0)
+
+
+@pytest.fixture
+def ada(run):
+    write("people/Ada Lovelace/0.jpg", 0, 0)
+    run("enrol club.db people --cropped")
+
+
+@pytest.mark.parametrize(
+    ("files", "paths", "people"),
+    [
+        ("Ada/2019/1 Ada/2021-06/2 Bob/1", "in", {"Ada": 2, "Bob": 1}),
+        ("Ada/2019/1 Ada/2021-06/2 Bob/1", "in/Ada in/Bob", {"Ada": 2, "Bob": 1}),
+        ("Ada/1 Ada/old/2 Ada/old/3 Bob/1", "in/Ada in/Bob", {"Ada": 3, "Bob": 1}),
+        ("red/Ada/1 red/Bob/1 blue/Cy/1", "in/red in/blue", {"Ada": 1, "Bob": 1, "Cy": 1}),
+        ("2001/1 2002/1", "in", {"2001": 1, "2002": 1}),
+    ],
+)
+def test_the_right_folder_names_the_person(run, files, paths, people):
+    write_all(files)
+    Path(paths.split()[0], "notes.txt").write_text("A stray file must not make a team a person.")
+    assert f"of {', '.join(people)};" in run(f"enrol club.db {paths} --cropped").out
+    assert {each.name: each.photos for each in Gallery("club.db").people()} == people
+
+
+@pytest.mark.parametrize(
+    ("files", "paths", "message"),
+    [
+        ("zip/Ada/1 zip/Bob/1", "in", "either 'zip' or 'Ada'"),
+        ("1 old/2 old/3", "in", "photos as well as folders"),
+        ("red/cover red/Ada/1 red/Bob/1 blue/Cy/1", "in/red in/blue", "photos as well as folders"),
+        (".hidden", "in", "no photos"),
+    ],
+)
+def test_a_layout_that_reads_two_ways_enrols_nobody(run, files, paths, message):
+    write_all(files)
+    result = run(f"enrol club.db {paths} --cropped")
+    assert (result.code, Path("club.db").exists()) == (1, False)
+    assert message in result.err
+
+
+def test_litter_and_the_gallery_itself_are_no_failures(run):
+    write_all("Ada/1 Ada/@eaDir/1.jpg/SYNOPHOTO_THUMB_M $RECYCLE.BIN/2 __MACOSX/3")
+    for litter in ("Thumbs.db", "Desktop.ini", "Icon\r", "1.AAE", "1.jpg.xmp"):
+        Path("in/Ada", litter).write_text("litter")
+    assert [run("enrol in/club.db in --cropped").code for _ in range(2)] == [0, 0]
+    assert run("people in/club.db").out == "Ada: 1 photo\n"
+
+
+@pytest.mark.usefixtures("ada")
+@pytest.mark.parametrize(
+    ("line", "code", "message"),
+    [
+        ("find club.db ada people", 1, "Did you mean 'Ada Lovelace'?"),
+        ("group club.db people --name Grace", 2, "GROUP=NAME"),
+        ("sort club.db club.db --out sorted", 1, "No face was found in any"),
+        ("sort club.db people --cropped --out club.db/in", 1, "Lovelace: Not a directory."),
+    ],
+)
+def test_a_slip_is_named(run, line, code, message):
+    result = run(line)
+    assert result.code == code
+    assert message in result.err
+
+
+def test_version_and_short_help(run):
+    assert run("--version").out == f"fewface {version('fewface')}\n"
+    assert run("enrol -h").out == run("enrol --help").out
+
+
+@pytest.mark.usefixtures("ada")
+@pytest.mark.parametrize(
+    ("fault", "code", "message"), [(KeyboardInterrupt, 130, ""), (MemoryError, 1, "free memory")]
+)
+def test_a_run_that_is_cut_short_prints_what_it_found(run, monkeypatch, fault, code, message):
+    def fail(*_):
+        raise fault
+
+    monkeypatch.setattr(copies, "save_with_names", fail)
+    result = run("identify club.db people --cropped --json --save named")
+    assert (result.code, len(json.loads(result.out))) == (code, 1)
+    assert message in result.err
+
+
+def test_ctrl_c_leaves_no_thread_decoding():
+    process = python(
+        "import os, signal, threading, time\n"
+        "from fewface.gallery.scanning import _in_parallel\n"
+        "def job(number):\n"
+        "    if number == 0: os.kill(os.getpid(), signal.SIGINT)\n"
+        "    time.sleep(0.2)\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "try: list(_in_parallel(job, [range(50)], processes=False))\n"
+        "finally: print(sum(thread.daemon for thread in threading.enumerate()))"
+    )
+    assert process.communicate()[0] == "0\n"
+    assert process.returncode == -signal.SIGINT
+
+
+def test_a_copy_never_replaces_one_that_another_run_has_just_made(tmp_path, monkeypatch):
+    wanted, lexists = tmp_path / "1.jpg", os.path.lexists
+
+    def lose_the_race(path):
+        taken = lexists(path)
+        wanted.write_bytes(b"theirs")
+        return taken
+
+    monkeypatch.setattr(os.path, "lexists", lose_the_race)
+    copies.place(b"ours", wanted)
+    held = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    assert held == {"1.jpg": b"theirs", "1-2.jpg": b"ours"}
+
+
+@pytest.mark.usefixtures("ada")
+def test_a_photo_with_the_longest_name_is_explained(run):
+    write("x" * 251 + ".jpg", 0, 0)
+    assert run(f"explain club.db {'x' * 251}.jpg --cropped").code == 0
+    assert len(list(Path().glob("x*.png"))) == 1
+
+
+@pytest.mark.parametrize("wrap", [io.BytesIO, bytearray, memoryview])
+def test_an_upload_is_one_photo(tmp_path, wrap):
+    gallery, contents = Gallery(tmp_path / "club.db"), face(0, 0).jpeg
+    assert [each.status for each in gallery.enrol("Ada", wrap(contents), cropped=True)] == ["added"]
+    assert gallery.identify(wrap(contents), cropped=True) == gallery.identify(
+        contents, cropped=True
+    )
