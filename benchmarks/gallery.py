@@ -1,4 +1,4 @@
-"""A gallery as it is used: one more person, a photo file to a name, and a cold command."""
+"""A gallery as it is used: one more person, and a cold command."""
 
 import os
 import subprocess
@@ -8,17 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
-from benchmarks.peers import HOG_WINDOW, FaceRecognition, nearest
+from benchmarks.peers import FaceRecognition
 from benchmarks.timing import Row, best_time
 from fewface import Gallery
 
 PHOTOS = 3
 MANY_PEOPLE = 1000
 PEOPLE = 100
-PROBES = 20
-CAMERA_SIZE = (4000, 3000)
 PEER = "face_recognition"
 
 # The peer's fastest cold run, with its people's embeddings already on disk. Importing
@@ -33,13 +31,17 @@ print(nearest(numpy.load(sys.argv[1]), peer.encode_photo(sys.argv[2])[1]))
 """
 
 
-def _enrol(gallery: Gallery, photos: list[Path], first: int = 0) -> None:
+def _enrol(gallery: Gallery, photos: list[Path], first: int = 0, cropped: bool = False) -> None:
     """Each run of photos as one person: for timing, it does not matter who they show."""
     for start in range(0, len(photos), PHOTOS):
-        gallery.enrol(f"Person {first + start // PHOTOS}", photos[start : start + PHOTOS])
+        gallery.enrol(
+            f"Person {first + start // PHOTOS}", photos[start : start + PHOTOS], cropped=cropped
+        )
 
 
-def one_more_person(photos: list[Path], folder: Path, people: int = MANY_PEOPLE) -> Row:
+def one_more_person(
+    photos: list[Path], folder: Path, people: int = MANY_PEOPLE, *, cropped: bool = False
+) -> Row:
     for index, photo in enumerate(photos[: people * PHOTOS]):
         link = folder / "people" / f"Person {index // PHOTOS}" / photo.name
         link.parent.mkdir(parents=True, exist_ok=True)
@@ -48,72 +50,46 @@ def one_more_person(photos: list[Path], folder: Path, people: int = MANY_PEOPLE)
     with Gallery(folder / "many.db", weights=False) as gallery:
 
         def build() -> None:
-            gallery.enrol_folder(folder / "people")
-            gallery.identify(photos[0])
+            gallery.enrol_folder(folder / "people", cropped=cropped)
+            gallery.identify(photos[0], cropped=cropped)
 
         def add() -> None:
             person = next(newcomers)
-            _enrol(gallery, photos[person * PHOTOS :][:PHOTOS], person)
-            gallery.identify(photos[0])
+            _enrol(gallery, photos[person * PHOTOS :][:PHOTOS], person, cropped)
+            gallery.identify(photos[0], cropped=cropped)
 
         anew = best_time(build, repeats=1)
         job = f"Enrol one more person among {people:,}, until the next answer"
-        return Row(job, best_time(add), "building the gallery anew", anew, target=10)
+        note = "ready crops" if cropped else "250x250 photos"
+        return Row(job, best_time(add), "building the gallery anew", anew, 10, note)
 
 
-def photo_to_name(photos: list[Path], folder: Path) -> Iterator[Row]:
-    enrolled, probes = photos[: PEOPLE * PHOTOS], photos[-PROBES:]
-    path, known_file, large = folder / "club.db", folder / "known.npy", folder / "large.jpg"
+def cold_identify(photos: list[Path], folder: Path) -> Row:
+    enrolled, probe = photos[: PEOPLE * PHOTOS], photos[-1]
+    path, known_file = folder / "club.db", folder / "known.npy"
     with Gallery(path, weights=False) as gallery:
         _enrol(gallery, enrolled)
     peer = FaceRecognition()
     # The peer's time does not depend on whose embeddings these are.
     known = np.resize(peer.encode_photo(enrolled[0])[1], (len(enrolled), 128))
     np.save(known_file, known)
-    _group_photo(probes[:4]).save(large, quality=90)
-
-    for label, files, upsample, target in (("250x250", probes, 1, 2), ("12 MP", [large], 0, 10)):
-        smallest = HOG_WINDOW >> upsample
-
-        def ours(files: list[Path] = files, smallest: int = smallest) -> None:
-            for file in files:
-                gallery.identify(file, min_face=smallest)
-
-        def theirs(files: list[Path] = files, upsample: int = upsample) -> None:
-            for file in files:
-                nearest(known, peer.encode_photo(file, upsample)[1])
-
-        yield Row(
-            f"Photo file to name, {label}",
-            best_time(ours) / len(files),
-            PEER,
-            best_time(theirs) / len(files),
-            target,
-            f"{PEOPLE} people; faces from {smallest} pixels",
-        )
 
     command = Path(sys.executable).with_name("fewface")
-    yield Row(
+    return Row(
         "Cold identify of one photo",
-        best_time(lambda: _run(folder, command, "identify", path, probes[0])),
+        best_time(lambda: _run(folder, command, "identify", path, probe)),
         PEER,
-        best_time(lambda: _run(folder, sys.executable, "-c", COLD_PEER, known_file, probes[0])),
+        best_time(lambda: _run(folder, sys.executable, "-c", COLD_PEER, known_file, probe)),
         target=2,
         note=f"{PEOPLE} people",
     )
 
 
-def _group_photo(photos: list[Path]) -> Image.Image:
-    """People in a row before a background with detail at every scale, as a real one has."""
-    rng = np.random.default_rng(0)
-    layers = [
-        Image.fromarray(rng.integers(0, 256, (3 * side, 4 * side, 3), np.uint8)).resize(CAMERA_SIZE)
-        for side in (4, 40, 400)
-    ]
-    canvas = Image.blend(Image.blend(layers[0], layers[1], 0.3), layers[2], 0.1)
-    for place, photo in enumerate(photos):
-        canvas.paste(Image.open(photo).resize((700, 700)), (200 + 950 * place, 1000))
-    return canvas
+def _with_mirrors(crops: list[Path], folder: Path) -> list[Path]:
+    """AR alone has too few photos for so many people."""
+    for crop in crops:
+        ImageOps.mirror(Image.open(crop)).save(folder / f"mirror-{crop.name}")
+    return crops + sorted(folder.glob("mirror-*"))
 
 
 def _run(folder: Path, *command: str | Path) -> None:
@@ -126,5 +102,8 @@ def _run(folder: Path, *command: str | Path) -> None:
 def rows(data: Path) -> Iterator[Row]:
     photos = sorted((data / "lfw").absolute().glob("*/*.jpg"))
     with TemporaryDirectory() as folder:
-        yield from photo_to_name(photos, Path(folder))
+        yield cold_identify(photos, Path(folder))
         yield one_more_person(photos, Path(folder))
+    with TemporaryDirectory() as folder:
+        crops = sorted((data / "AR").absolute().glob("*.pgm"))
+        yield one_more_person(_with_mirrors(crops, Path(folder)), Path(folder), cropped=True)

@@ -7,6 +7,7 @@ out wherever a set has enough others.
 """
 
 import argparse
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -145,11 +146,31 @@ def beside_dlib(load: Callable[[str], FaceSet], repeats: int) -> None:
     print(f"\nThe central face was found in {len(sample.people)} of lfw-sample's {photos} photos.")
 
 
+def with_faults(load: Callable[[str], FaceSet], repeats: int) -> None:
+    """The same galleries, but that the first person's photos are partly under another name."""
+    table("gallery", "fault", *(f"{s}: {f}" for s in SYSTEMS[:2] for f in ("found", "accepted")))
+    faces = load("LFW")
+    for people in (5, 20, 100):
+        results = defaultdict(list)
+        for drawn in draws(faces, people, 4, GALLERIES[people] * repeats):
+            first, last = faces.people[drawn.enrolled[[0, -1]]]
+            others = ~np.isin(faces.people[drawn.known], [first, last])
+            for fault, count, key in ("none", 0, 0), ("two names", 2, -1), ("wrong label", 1, last):
+                labels = faces.people.copy()
+                labels[drawn.enrolled[:count]] = key
+                faulty = replace(faces, people=labels)
+                results[fault].append(run(faulty, drawn._replace(known=drawn.known[others])))
+        for fault, own in results.items():
+            cells = (share for each in mean(own)[:2] for share in (each.found, each.accepted))
+            line(f"LFW, {people} x 4", fault, *cells)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=1, help="times as many galleries")
     args, load = parse_with_sets(parser)
     beside_dlib(load, args.repeats)
+    with_faults(load, args.repeats)
     by_size(load, args.repeats)
 
 

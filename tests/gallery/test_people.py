@@ -148,10 +148,11 @@ def test_people_are_searched_and_paged_in_order_of_name(path):
     assert (names("%"), gallery.count_people("em")) == (["100%"], 2)
 
 
-def test_one_person_with_one_photo_is_told_from_a_stranger(path):
+def test_one_person_with_one_photo_is_told_from_a_stranger(orl, path):
     gallery = Gallery(path)
-    gallery.enrol("Ada", face(0, 0))
-    assert [gallery.identify(face(p, 0))[0].name for p in (0, 1)] == ["Ada", None]
+    gallery.enrol("Ada", orl[4, 0], cropped=True)
+    photos = gallery.identify_all([orl[4, 1], *orl[5:15, 0]], cropped=True)
+    assert [photo.matches[0].name for photo in photos] == ["Ada"] + [None] * 10
 
 
 def test_blank_photos_break_nothing(club):

@@ -12,7 +12,8 @@ from fewface import Gallery
 from fewface.errors import InputError, UnavailableError
 from fewface.gallery import calibration
 from fewface.gallery.fusion import fuse
-from fewface.gallery.thresholds import Tail, estimate_tail, fit_tail
+from fewface.gallery.priors import Traits, prior_tail
+from fewface.gallery.thresholds import Tail, estimate_tail, fit_tail, without_doubles
 from tests.gallery.helpers import PEOPLE, PHOTOS, enrol_people, face, name_of
 
 
@@ -37,6 +38,45 @@ def test_the_prior_decides_alone_at_first_and_fades_with_evidence():
     prior, best = Tail(10.0, 1.0), np.random.default_rng(0).exponential(size=2000)
     assert estimate_tail(best[:0], prior) == prior
     assert estimate_tail(best, prior) == pytest.approx(fit_tail(best), rel=0.05)
+
+
+@pytest.mark.parametrize("method", ["fewface", "embedding"])
+@pytest.mark.parametrize("people", [2, 3, 12, 30, 10_000])
+def test_the_prior_is_stricter_where_people_are_more_alike(method, people):
+    apart, alike = (prior_tail(method, Traits(people, 3, each)) for each in (-9, 9))
+    assert apart.threshold(0.01) < alike.threshold(0.01)
+
+
+def test_a_few_doubles_are_excused_but_not_a_gallery_of_look_alikes():
+    prior, usual, double = Tail(1.0, 0.2), np.array([0.5, 1.0]), np.array([0.5, 9.0])
+    assert np.concatenate(without_doubles([usual] * 9 + [double] * 2, prior)).max() == 1
+    assert np.concatenate(without_doubles([double] * 9, prior)).max() == 9
+
+
+def test_one_person_under_two_names_hardly_moves_the_threshold(orl, path):
+    gallery = Gallery(path)
+    for person in range(12):
+        gallery.enrol(str(person), orl[person, :3], cropped=True)
+    stricter = gallery.threshold(0.003).threshold
+    gallery.enrol("Again", orl[0, 3:6], cropped=True)
+    assert gallery.threshold(0.01).threshold < stricter
+
+
+def test_an_enrolled_photo_is_named_however_strict_the_rate(club):
+    club.enrol("P0", face(1, 5))
+    (match,) = club.identify(face(1, 5), false_accept=1e-6)
+    assert match.name == "P0"
+    assert match.score > max(match.threshold, match.candidates[1].score)
+
+
+def test_a_method_with_bounded_scores_still_names_people(orl, path):
+    gallery = Gallery(path)
+    for person in range(15):
+        gallery.enrol(str(person), orl[person, :3], cropped=True)
+    gallery.rebuild("uootf")
+    names = [p.matches[0].name for p in gallery.identify_all(orl[:, 3], cropped=True)]
+    assert sum(name == str(person) for person, name in enumerate(names)) >= 6
+    assert sum(name is not None for name in names[15:]) <= 1
 
 
 def test_either_recogniser_alone_can_carry_a_match():

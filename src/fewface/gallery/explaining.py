@@ -7,7 +7,6 @@ from PIL import Image
 
 from fewface.gallery.live import View
 from fewface.gallery.matcher import correlations
-from fewface.gallery.recognisers import regions
 from fewface.gallery.results import Candidate, Match, Photo
 from fewface.gallery.tables import Tables
 
@@ -45,7 +44,7 @@ class Explanation:
 def explain(tables: Tables, view: View, match: Match) -> Explanation:
     crop, candidates = match.face.crop, match.candidates[:2]
     keys = [tables.person_id(candidate.name) for candidate in candidates]
-    maps = np.array([regions(view.fit.matcher.local, crop, key) for key in keys]).clip(0)
+    maps = np.array([view.fit.matcher.local.regions(crop, key) for key in keys]).clip(0)
     maps = maps / (maps.max() or 1)
     evidence = []
     for candidate, key, own in zip(candidates, keys, maps, strict=True):

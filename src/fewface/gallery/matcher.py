@@ -1,12 +1,12 @@
 """A gallery's recognisers, which take the same photos and are changed together."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 import numpy as np
 
 from fewface.gallery import recognisers
-from fewface.gallery.recognisers import EMBEDDING, Recogniser
+from fewface.gallery.recognisers import Local, Recogniser
 from fewface.images import Face
 
 Item = TypeVar("Item")
@@ -50,8 +50,8 @@ class Matcher:
         return cls({name: recognisers.restore(name, {}, {}, device) for name in methods}, device)
 
     @property
-    def local(self) -> Recogniser:
-        return next(part for name, part in self.parts.items() if name != EMBEDDING)
+    def local(self) -> Local:
+        return cast(Local, next(iter(self.parts.values())))
 
     @property
     def identities(self) -> np.ndarray:

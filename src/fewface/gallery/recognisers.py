@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 EMBEDDING = "embedding"
 METHOD_SHAPE = (40, 32)
 PATCH = 8
+MOST_LEAD = 100
 
 
 class Recogniser(Protocol):
@@ -31,6 +32,13 @@ class Recogniser(Protocol):
     def stranger_scores(self, keys: Sequence[int], most: int, /) -> list[np.ndarray]: ...
     def template(self, key: int, /) -> np.ndarray: ...
     def shared_state(self) -> dict[str, np.ndarray]: ...
+
+
+class Local(Recogniser, Protocol):
+    """A recogniser of crops."""
+
+    def regions(self, crop: np.ndarray, key: int, /) -> np.ndarray:
+        """A coarse map over the crop of what carries the person's score."""
 
 
 class _Refitted(ABC):
@@ -143,6 +151,25 @@ class AnyMethod(_Refitted):
         return self._fit
 
     def _score(self, rows: np.ndarray) -> np.ndarray:
+        """The lead over the runner-up, as a share of the range of all but the best.
+
+        A method's own scores are often bounded, so that no exponential tail would fit them.
+        """
+        scores = self._method_scores(rows)
+        ranked = np.sort(scores, axis=1)
+        last, second, first = ranked[:, :1], ranked[:, -2:-1], ranked[:, -1:]
+        return (scores - second) / (second - last + (first - second) / MOST_LEAD + 1e-30)
+
+    def regions(self, crop: np.ndarray, key: int) -> np.ndarray:
+        """Methods do not say, so cover each patch in turn and see how far the score falls."""
+        rows, columns = np.indices(crop.shape) // PATCH
+        patches = rows * (columns.max() + 1) + columns
+        covered = [np.where(patches == n, int(crop.mean()), crop) for n in np.unique(patches)]
+        scores = self._method_scores(self._describe(np.array([crop, *covered], dtype=crop.dtype)))
+        own = scores[:, np.searchsorted(self.identities, key)]
+        return (own[0] - own[1:]).clip(0).reshape(rows.max() + 1, -1)
+
+    def _method_scores(self, rows: np.ndarray) -> np.ndarray:
         estimator, fit = self._estimator(), self.shared_state()
         for name, value in fit.items():
             if name.endswith("_"):
@@ -159,16 +186,3 @@ def restore(
     if method != DEFAULT_METHOD:
         return AnyMethod(method, shared, templates, device)
     return WindowBank.restore(shared, templates, device) if templates else WindowBank(device)
-
-
-def regions(recogniser: Recogniser, crop: np.ndarray, key: int) -> np.ndarray:
-    """A coarse map over the crop of what carries the person's score."""
-    if isinstance(recogniser, WindowBank):
-        return recogniser.regions(crop, key)
-    # Other methods do not say, so cover each patch in turn and see how far the score falls.
-    rows, columns = np.indices(crop.shape) // PATCH
-    patches = rows * (columns.max() + 1) + columns
-    covered = [np.where(patches == patch, int(crop.mean()), crop) for patch in np.unique(patches)]
-    scores = recogniser.scores(np.array([crop, *covered], dtype=crop.dtype))
-    own = scores[:, np.searchsorted(recogniser.identities, key)]
-    return (own[0] - own[1:]).clip(0).reshape(rows.max() + 1, -1)
