@@ -136,7 +136,7 @@ def test_a_restored_bank_scores_alike():
 
 def test_batch_sizes_change_no_score(monkeypatch):
     expected = bank_of().scores(PROBES)
-    monkeypatch.setattr(window_bench, "ON_CPU", window_bench.Batches(3, 2, 2, 3))
+    monkeypatch.setattr(window_bench, "ON_CPU", window_bench.Batches(3, 2, 4, 2, 3))
     np.testing.assert_allclose(bank_of().scores(PROBES), expected, atol=1e-3)
 
 

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from fewface.methods import window_filters
-from fewface.methods.window_bench import Bench, People
+from fewface.methods.window_bench import Bench, People, groups
 from fewface.methods.window_filters import Moments
 from fewface.methods.window_scorer import Scorer
 from fewface.methods.windows import TIERS, Tier
@@ -176,7 +176,7 @@ class WindowBank:
         """Give these people these cells, in place of any that they had."""
         before = [self._cells[key] for key in people.keys() & self._cells.keys()]
         for sign, changed in (-1, before), (1, [own for own in people.values() if len(own)]):
-            for group in self._bench.groups(changed):
+            for group in groups(changed, self._bench.batches.scattered):
                 self._accumulate(group, sign)
         self._cells = {key: own for key, own in (self._cells | dict(people)).items() if len(own)}
         self._scorer = None

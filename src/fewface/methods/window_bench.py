@@ -19,13 +19,14 @@ class Batches(NamedTuple):
     """How many are worked on at once: few enough for a CPU's cache, enough to fill a GPU."""
 
     crops: int
-    photos: int
+    averaged: int
+    scattered: int
     probes: int
     people: int
 
 
-ON_CPU = Batches(crops=8, photos=512, probes=16, people=256)
-ON_GPU = Batches(crops=1024, photos=4096, probes=512, people=2048)
+ON_CPU = Batches(crops=8, averaged=24, scattered=192, probes=32, people=256)
+ON_GPU = Batches(crops=1024, averaged=2048, scattered=4096, probes=512, people=2048)
 
 
 @dataclass(frozen=True)
@@ -56,31 +57,35 @@ class Bench:
         self.each(fill, slices(len(crops), self.batches.crops))
         return cells
 
-    def groups(self, people: People) -> Iterator[People]:
-        """Whole people, about a batch of photos at a time."""
-        start = n_photos = 0
-        for stop, own in enumerate(people, 1):
-            n_photos += len(own)
-            if n_photos >= self.batches.photos or stop == len(people):
-                yield people[start:stop]
-                start, n_photos = stop, 0
-
     def means(self, people: People) -> Array:
         """Each person's mean cells, `with_mirror`."""
-        means = [self._load(group)[1] for group in self.groups(people)]
-        return with_mirror(self.xp.concat(means), self.xp)
+        means = [self._means(group) for group in groups(people, self.batches.averaged)]
+        return self.xp.concat(means)
 
     def photos_and_means(self, people: People) -> tuple[Array, Array]:
         """The photos' cells and their people's means, row for row, both `with_mirror`."""
-        xp, (cells, means, owner) = self.xp, self._load(people)
-        return with_mirror(cells, xp), xp.take(with_mirror(means, xp), owner, axis=0)
+        xp = self.xp
+        cells = with_mirror(xp.asarray(np.concatenate(people)), xp)
+        return cells, xp.take(self.means(people), xp.asarray(_owners(people)), axis=0)
 
-    def _load(self, people: People) -> tuple[Array, Array, Array]:
-        """The photos' cells, each person's mean, and the row of the mean for each photo."""
-        xp, counts = self.xp, np.array([len(own) for own in people])
-        owner = xp.asarray(np.repeat(np.arange(len(people)), counts))
+    def _means(self, people: People) -> Array:
+        # The array API has no sums over ragged groups, but a product with 0s and 1s is exact.
+        xp, members = self.xp, np.arange(len(people))[:, None] == _owners(people)
         cells = xp.astype(xp.asarray(np.concatenate(people)), xp.float32)
-        members = xp.astype(xp.arange(len(people))[:, None] == owner, xp.float32)
-        sums = members @ xp.reshape(cells, (cells.shape[0], -1))
-        sums /= xp.asarray(counts[:, None], dtype=xp.float32)
-        return cells, xp.reshape(sums, (-1, CELLS, CHANNELS)), owner
+        sums = xp.asarray(members, dtype=xp.float32) @ xp.reshape(cells, (cells.shape[0], -1))
+        sums /= xp.asarray(members.sum(axis=1, keepdims=True), dtype=xp.float32)
+        return with_mirror(xp.reshape(sums, (-1, CELLS, CHANNELS)), xp)
+
+
+def groups(people: People, size: int) -> Iterator[People]:
+    """Whole people, about `size` photos at a time."""
+    start = n_photos = 0
+    for stop, own in enumerate(people, 1):
+        n_photos += len(own)
+        if n_photos >= size or stop == len(people):
+            yield people[start:stop]
+            start, n_photos = stop, 0
+
+
+def _owners(people: People) -> np.ndarray:
+    return np.repeat(np.arange(len(people)), [len(own) for own in people])
