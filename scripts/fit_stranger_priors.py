@@ -24,15 +24,15 @@ from fewface.gallery.thresholds import ANCHOR_RATE, fit_tail
 
 # Galleries of so many people, for each set and number of photos.
 GALLERIES = {1: 14, 2: 10, 5: 5, 20: 2, 36: 3, 50: 3, 120: 2, 300: 1}
-# The sizes that each model is fitted on.
-MODELS = ((1,), (2,), (5,), (20,), (36, 50, 120, 300))
+# The sizes that each model is fitted on, and what the hardest set may let in when 1% is asked.
+# Small galleries get more room, since less is known of them.
+MODELS = {(1,): 0.011, (2,): 0.011, (5,): 0.011, (20,): 0.011, (36, 50, 120, 300): 0.014}
 PHOTOS = (1, 3, 5)
 STRANGERS = 70
 MORE_A_PERSON = 3
 LOCATION_RIDGE = 0.05
 SCALE_RIDGE = 0.2
-# What the hardest set may let in when the default rate is asked.
-WORST_RATE = 0.0125
+LOG_PHOTOS = 1  # Its place among the predictors.
 
 
 class Trial(NamedTuple):
@@ -63,7 +63,7 @@ def regress(offsets: np.ndarray, values: np.ndarray, ridge: float) -> np.ndarray
     return model.coef_ / spread
 
 
-def fit(galleries: Sequence[Trial]) -> dict[str, Any]:
+def fit(galleries: Sequence[Trial], worst_rate: float) -> dict[str, Any]:
     """Regress location and scale on the traits; then widen until every set keeps the rate."""
     traits = np.nan_to_num([trial.traits.predictors for trial in galleries])
     offsets = traits - traits.mean(axis=0)
@@ -77,11 +77,21 @@ def fit(galleries: Sequence[Trial]) -> dict[str, Any]:
     scores = np.concatenate([trial.strangers for trial in galleries]) - offsets @ shifts
     location = np.quantile(scores, 1 - ANCHOR_RATE)
     excess = (scores - location) / np.exp(offsets @ stretches)
-    reach = max(np.quantile(excess[sources == name], 1 - WORST_RATE) for name in set(sources))
+    # The widening is a line in the logarithm of the photos a person: a lone photo needs more.
+    column = offsets[:, LOG_PHOTOS]
+    reaches = {
+        offset: max(
+            np.quantile(excess[(column == offset) & (sources == name)], 1 - worst_rate)
+            for name in set(sources[column == offset])
+        )
+        for offset in np.unique(column)
+    }
+    slope, log_reach = np.polyfit(list(reaches), np.log(list(reaches.values())), 1)
+    stretches[LOG_PHOTOS] += slope
     model = {
         "people": min(trial.traits.people for trial in galleries),
         "location": location,
-        "scale": reach / np.log(ANCHOR_RATE / DEFAULT_RATE),
+        "scale": np.exp(log_reach) / np.log(ANCHOR_RATE / DEFAULT_RATE),
         "shifts": shifts,
         "stretches": stretches,
         "usual": traits.mean(axis=0),
@@ -94,14 +104,8 @@ def fit(galleries: Sequence[Trial]) -> dict[str, Any]:
 def table(measured: Sequence[Trial]) -> dict[str, Any]:
     return {
         method: [
-            fit(
-                [
-                    trial
-                    for trial in measured
-                    if trial.method == method and trial.traits.people in sizes
-                ]
-            )
-            for sizes in MODELS
+            fit([t for t in measured if t.method == method and t.traits.people in sizes], rate)
+            for sizes, rate in MODELS.items()
         ]
         for method in METHODS
     }
