@@ -1,5 +1,6 @@
 """Folders as people keep them, slips of the hand, and runs that are cut short."""
 
+import errno
 import io
 import json
 import os
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from fewface import Gallery
+from fewface.errors import InputError
 from fewface.gallery import copies
 from tests.gallery.helpers import face, python, write
 
@@ -82,6 +84,15 @@ def test_a_slip_is_named(run, line, code, message):
     assert message in result.err
 
 
+@pytest.mark.parametrize(("option", "shown"), [("", "\\u674e: 1"), ("--csv", "李,1")])
+def test_a_name_prints_whatever_the_terminals_encoding(run, monkeypatch, option, shown):
+    Gallery("club.db").enrol("李", face(0, 0))
+    terminal = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr("sys.stdout", terminal)
+    assert run(f"people club.db {option}").code == 0
+    assert shown in terminal.buffer.getvalue().decode()
+
+
 def test_version_and_short_help(run):
     assert run("--version").out == f"fewface {version('fewface')}\n"
     assert run("enrol -h").out == run("enrol --help").out
@@ -128,6 +139,16 @@ def test_a_copy_never_replaces_one_that_another_run_has_just_made(tmp_path, monk
     copies.place(b"ours", wanted)
     held = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
     assert held == {"1.jpg": b"theirs", "1-2.jpg": b"ours"}
+
+
+def test_a_full_disk_names_the_copy_and_leaves_no_draft(tmp_path, monkeypatch):
+    def fail(path, _):
+        raise OSError(errno.ENOSPC, "No space left", path)
+
+    monkeypatch.setattr(Path, "write_bytes", fail)
+    with pytest.raises(InputError, match=r"1\.jpg: No space left"):
+        copies.place(b"photo", tmp_path / "1.jpg")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.usefixtures("ada")

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from fewface.cli import enrolment, evaluation, identification, inspection, serve, weights
-from fewface.cli.console import notices, tell_warning
+from fewface.cli.console import configure_output, notices, tell_warning
 from fewface.errors import OUT_OF_MEMORY, FewFaceError
 
 FAILED = 1
@@ -65,6 +65,7 @@ app.command()(weights.weights)
 
 
 def main() -> None:
+    configure_output(errors="backslashreplace")  # A terminal may lack the letters of a name.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = tell_warning

@@ -1,6 +1,7 @@
 """Where the command line writes: results to standard output, all else to standard error."""
 
 import csv
+import io
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -39,7 +40,13 @@ def print_json(items: list[dict[str, Any]]) -> None:
     print(json.dumps(items, indent=2, allow_nan=False))
 
 
+def configure_output(**settings: Any) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(**settings)
+
+
 def print_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    configure_output(encoding="utf-8")
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)

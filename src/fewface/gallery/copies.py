@@ -68,6 +68,8 @@ def place(contents: bytes, wanted: Path) -> Path:
             else:
                 path = wanted.with_name(f"{stem}-{next(numbers)}{wanted.suffix}")
         return path
+    except OSError as error:
+        raise InputError(f"Cannot save {path}: {error.strerror}.") from error
     finally:
         draft.unlink(missing_ok=True)
 
