@@ -115,12 +115,13 @@ def test_a_run_that_is_cut_short_prints_what_it_found(run, monkeypatch, fault, c
 def test_ctrl_c_leaves_no_thread_decoding():
     process = python(
         "import os, signal, threading, time\n"
-        "from fewface.gallery.scanning import _in_parallel\n"
+        "from fewface.solvers import threads\n"
+        "threads.thread_count = lambda: 2\n"
         "def job(number):\n"
         "    if number == 0: os.kill(os.getpid(), signal.SIGINT)\n"
         "    time.sleep(0.2)\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "try: list(_in_parallel(job, [range(50)], processes=False))\n"
+        "try: threads.side_by_side(job, range(50))\n"
         "finally: print(sum(thread.daemon for thread in threading.enumerate()))"
     )
     assert process.communicate()[0] == "0\n"
@@ -165,3 +166,14 @@ def test_an_upload_is_one_photo(tmp_path, wrap):
     assert gallery.identify(wrap(contents), cropped=True) == gallery.identify(
         contents, cropped=True
     )
+
+
+def test_a_copy_takes_the_originals_mode_but_leaves_an_equal_file_alone(tmp_path):
+    original = tmp_path / "1.jpg"
+    original.write_bytes(b"photo")
+    original.chmod(0o644)
+    copy = copies.copy_photo(str(original), tmp_path / "out")
+    assert copy.stat().st_mode & 0o777 == 0o644
+    copy.chmod(0o600)
+    assert copies.copy_photo(str(original), tmp_path / "out") == copy
+    assert copy.stat().st_mode & 0o777 == 0o600

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from fewface.errors import InputError
 from fewface.evaluation import load_dataset
 
 MODULE = """
@@ -46,11 +47,14 @@ def test_every_way_to_name_a_classifier_gives_the_same_figure(run, folder, monke
     assert result.err.count("slow to converge") == 1
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-16", "\r\n"), ("cp1252", "\r")])
-def test_a_list_reads_in_the_encodings_of_excel(folder, encoding, newline):
-    text = f"path\tname{newline}person 0/0.png\tZoë{newline}"
-    (folder / "list.txt").write_bytes(text.encode(encoding))
-    assert load_dataset(folder / "list.txt").names.tolist() == ["Zoë"]
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_list_in_another_encoding_is_refused_with_the_remedy(folder, encoding):
+    text, file = "path\tname\rperson 0/0.png\tZoë\r", folder / "list.txt"
+    file.write_bytes(text.encode(encoding))
+    with pytest.raises(InputError, match="save it as CSV UTF-8"):
+        load_dataset(file)
+    file.write_bytes(text.encode())
+    assert load_dataset(file).names.tolist() == ["Zoë"]
 
 
 @pytest.mark.parametrize("axis", [1, 3])

@@ -47,8 +47,11 @@ def files_outside(paths: Sequence[str], folder: Path | None) -> list[str]:
     return [file for file in files if not Path(os.path.realpath(file)).is_relative_to(inside)]
 
 
-def place(contents: bytes, wanted: Path) -> Path:
-    """Write a file as `wanted`, or under a numbered name if another file has that one."""
+def place(contents: bytes, wanted: Path, like: os.stat_result | None = None) -> Path:
+    """Write a file as `wanted`, or under a numbered name if another file has that one.
+
+    A new file takes the dates and permissions of `like`; without it, it is its owner's alone.
+    """
     wanted.parent.mkdir(parents=True, exist_ok=True)
     stem = _shortened(wanted.stem)
     fits = len(os.fsencode(wanted.name)) <= LONGEST_NAME_BYTES
@@ -64,6 +67,9 @@ def place(contents: bytes, wanted: Path) -> Path:
                 # Claimed first, since another run may have taken the name meanwhile.
                 with suppress(FileExistsError):
                     path.touch(OWNER_ONLY, exist_ok=False)
+                    if like:
+                        os.utime(draft, ns=(like.st_atime_ns, like.st_mtime_ns))
+                        draft.chmod(like.st_mode & 0o666)
                     return draft.replace(path)
             else:
                 path = wanted.with_name(f"{stem}-{next(numbers)}{wanted.suffix}")
@@ -93,11 +99,7 @@ def save_with_names(photo: Identified, folder: Path) -> Path:
 def copy_photo(file: str, folder: Path) -> Path:
     """Copy a photo into `folder` with its dates and permissions, unless it is there already."""
     original = Path(file)
-    copy = place(original.read_bytes(), folder / original.name)
-    status = original.stat()
-    os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
-    copy.chmod(status.st_mode & 0o666)
-    return copy
+    return place(original.read_bytes(), folder / original.name, original.stat())
 
 
 def sort_photo(photo: Identified, folder: Path) -> list[str]:

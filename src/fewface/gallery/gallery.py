@@ -214,9 +214,13 @@ class Gallery:
     ) -> list[Explanation]:
         """As `identify`, with the best two candidates' photos and the regions behind each."""
         check_rate(false_accept)
-        scan = self._scanner(self._live.view(), cropped, min_face).one(photo)
+        scored = self._live.view()
+        scan = self._scanner(scored, cropped, min_face).one(photo)
+        # Scored before reading, which keeps writers waiting, and again only after a change.
+        matches = next(answer(scored, [scan], false_accept)).matches
         with self._live.reading() as (tables, view):
-            matches = next(answer(view, [scan], false_accept)).matches
+            if view is not scored:
+                matches = next(answer(view, [scan], false_accept)).matches
             return [explaining.explain(tables, view, match) for match in matches]
 
     def info(self) -> Info:

@@ -2,12 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,13 +24,11 @@ from fewface.images import (
     walk_files,
 )
 from fewface.images.decoding import Bytes
+from fewface.solvers.threads import side_by_side, thread_count
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Photos = Source | Face | Iterable[Source | Face] | Mapping[str, Source | Face]
 
 PHOTOS_PER_CORE = 16
-FEWEST_FOR_THREADS = 8
 FEWEST_FOR_PROCESSES = 64
 MOST_CHANNELS = 4
 NO_PHOTOS = "There are no photos in what was given."
@@ -129,29 +126,17 @@ class Scanner:
 
             scans = run_jobs(self, map(_with_contents, photos), scheduler)
             yield from iter(lambda: list(islice(scans, size)), [])
-        elif len(photos) < (FEWEST_FOR_PROCESSES if self.weights else FEWEST_FOR_THREADS):
+        elif not self.weights:
+            yield from (side_by_side(self, batch) for batch in batches(photos, size))
+        elif len(photos) < FEWEST_FOR_PROCESSES:
             yield from ([self(photo)] for photo in photos)
         else:
+            from joblib import Parallel, delayed
+
             # dlib holds the interpreter's lock, so only processes share out its work.
-            yield from _in_parallel(self, batches(photos, size), processes=bool(self.weights))
-
-
-def _in_parallel(
-    job: Callable[[Item], Result], groups: Iterable[Sequence[Item]], *, processes: bool
-) -> Iterator[list[Result]]:
-    from joblib import Parallel, cpu_count, delayed
-    from threadpoolctl import ThreadpoolController
-
-    libraries = ThreadpoolController()
-    # No memory mapping, which would copy photos to a temporary folder.
-    in_processes = Parallel(n_jobs=-1, max_nbytes=None)
-    # Not joblib's threads: Ctrl-C leaves them running, and they abort Python as it exits.
-    with ThreadPoolExecutor(cpu_count()) as threads:
-        for group in groups:
-            with libraries.limit(limits=1):
-                calls = map(delayed(job), group)
-                results = in_processes(calls) if processes else list(threads.map(job, group))
-            yield results
+            # No memory mapping, which would copy photos to a temporary folder.
+            in_processes = Parallel(n_jobs=thread_count(), max_nbytes=None)
+            yield from (in_processes(map(delayed(self), batch)) for batch in batches(photos, size))
 
 
 def _with_contents(photo: Labelled) -> Labelled:

@@ -1,6 +1,5 @@
 """A CSV list of photos and names, with optional eye positions."""
 
-import codecs
 import csv
 import io
 import re
@@ -32,12 +31,10 @@ Row = tuple[int, list[str]]
 def read_list(file: Path) -> Listing:
     """Paths are relative to the list's folder. With no header, columns come as in `HEADINGS`."""
     try:
-        text = _decoded(file.read_bytes())
+        text = file.read_text(encoding="utf-8-sig")
         tables = [_rows(text, separator) for separator in SEPARATORS]
     except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(
-            f"{file} cannot be read as text: save it as CSV UTF-8 ({error})."
-        ) from error
+        raise InputError(f"{file} is not UTF-8 text: save it as CSV UTF-8 ({error}).") from error
     for rows in tables:
         for start, (line, cells) in enumerate(rows):
             if columns := _header(cells, f"{file}, line {line}"):
@@ -55,18 +52,8 @@ def read_list(file: Path) -> Listing:
     )
 
 
-def _decoded(contents: bytes) -> str:
-    """Excel saves "Unicode Text" as UTF-16, and plain CSV in the code page of Windows."""
-    if contents.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return contents.decode("utf-16")
-    try:
-        return contents.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return contents.decode("cp1252")
-
-
 def _rows(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
     return [row for row in rows if any(row[1])]
 
