@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.blends import SHAPE, enrolment
 from benchmarks.timing import Row, best_time
-from fewface import UOOTF, FewFace
+from fewface import FewFace
 from fewface.features import Gabor, texture
 from fewface.methods.windows import TIERS
 
@@ -45,8 +45,3 @@ def rows(data: Path) -> Iterator[Row]:
     products = len(X) * gabor_products(SHAPE, 5, 8, 4)
     job = f"Gabor 5 x 8, {len(X):,} crops"
     yield row(job, lambda: Gabor(SHAPE).transform(X), products, np.float32)
-    model, many = UOOTF().fit(X[:900], names[:900]), X[: 4 * PROBES]
-    # Onto 899 components, through 300 filters, then against 900 photos.
-    products = len(many) * (X.shape[1] * 899 + 899 * 300 + 300 * 900)
-    job = f"UOOTF scores, {len(many):,} probes x 300 people"
-    yield row(job, lambda: model.identity_scores(many), products, np.float64)

@@ -17,6 +17,8 @@ from fewface.solvers import lasso
 from fewface.solvers.threads import thread_count
 
 ALPHAS = (1e-3, 1e-2)
+# The first runs of each side share the cores with the other's threads, which spin before they sleep.
+REPEATS = 6
 
 
 def ar_sittings(data: Path) -> tuple[Dataset, Dataset]:
@@ -47,9 +49,9 @@ def rows(data: Path) -> Iterator[Row]:
             cases.append(
                 Row(
                     f"Lasso, {len(probes)} probes, {name} ({len(atoms):,} atoms), alpha {alpha:g}",
-                    best_time(ours),
+                    best_time(ours, REPEATS),
                     "SPAMS",
-                    best_time(peer, repeats=2),
+                    best_time(peer, REPEATS),
                     target=3,
                     note=f"worst relative duality gap {gaps[0]:.0e}; the peer's {gaps[1]:.0e}",
                 )

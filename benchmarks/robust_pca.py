@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from pyrpca import rpca_pcp_ialm
+from threadpoolctl import threadpool_limits
 
 from benchmarks.lasso import ar_sittings
 from benchmarks.timing import Row, best_time
@@ -36,11 +37,14 @@ def rows(data: Path) -> Iterator[Row]:
 
     low_rank, sparse = ours()
     reached = objective([(low_rank[own], sparse[own]) for own in people])
+    # Its matrices are so small that BLAS's threads only slow it, by tens of times.
+    with threadpool_limits(1):
+        peer_seconds, peer_reached = best_time(peer, repeats=2), objective(peer())
     yield Row(
         f"Robust PCA, {len(people)} people x {len(photos) // len(people)}",
         best_time(ours),
         "pyrpca",
-        best_time(peer, repeats=2),
+        peer_seconds,
         target=10,
-        note=f"objective {reached / objective(peer()):.4f} times the peer's",
+        note=f"objective {reached / peer_reached:.4f} times the peer's; peer on one thread",
     )

@@ -9,7 +9,7 @@ from scipy import ndimage
 from fewface import FewFace
 from fewface.errors import NotEnrolledError
 from fewface.features import texture
-from fewface.methods import window_bank, window_bench, window_filters
+from fewface.methods import window_bank, window_bench, window_filters, window_scorer
 from fewface.methods.window_bank import WindowBank
 from fewface.methods.windows import TIERS
 
@@ -136,6 +136,7 @@ def test_a_restored_bank_scores_alike():
 
 def test_batch_sizes_change_no_score(monkeypatch):
     expected = bank_of().scores(PROBES)
+    monkeypatch.setattr(window_scorer, "SMALL_BLOCK", 1)
     monkeypatch.setattr(window_bench, "ON_CPU", window_bench.Batches(3, 2, 4, 2, 3))
     np.testing.assert_allclose(bank_of().scores(PROBES), expected, atol=1e-3)
 

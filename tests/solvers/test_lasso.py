@@ -102,8 +102,9 @@ def test_dense_codes_start_from_admm_and_end_the_same(monkeypatch):
         return guesses[-1]
 
     monkeypatch.setattr(admm.Admm, "guess", record)
-    codes = lasso(atoms, probes, 0.01)
-    np.testing.assert_allclose(guesses[0], codes[sparse_coding.PILOT :], atol=0.02)
+    with threadpool_limits(1):
+        codes = lasso(atoms, probes, 0.01)
+    np.testing.assert_allclose(np.concatenate(guesses), codes[sparse_coding.PILOT :], atol=0.02)
     np.testing.assert_allclose(codes[-5:], lasso(atoms, probes[-5:], 0.01), atol=1e-7)
 
 

@@ -4,7 +4,7 @@ It depends on the crop alone, so enrolling one person changes nobody else's.
 """
 
 from functools import lru_cache
-from math import pi
+from math import pi, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -78,15 +78,24 @@ def _energy(images: Array, wavelengths: tuple[float, ...], xp: Array) -> Array:
     """Gabor magnitudes of the logarithm, half evened out: (n, scale, orientation, row, column)."""
     # Resizing overshoots below zero beside edges.
     images = xp.abs(images)
-    images = xp.log(images / (xp.mean(images, axis=(1, 2), keepdims=True) + TINY) + DARK)
-    images -= xp.mean(images, axis=(1, 2), keepdims=True)
+    images = xp.log(images * (1 / (_mean(images, 2, xp) + TINY)) + DARK)
+    images -= _mean(images, 2, xp)
     energy = gabor_magnitudes(
         images, xp, sigma=pi, wavelengths=wavelengths, orientations=ORIENTATIONS, step=STEP
     )
-    contrast = xp.mean(energy, axis=2, keepdims=True)
-    contrast += FLAT_PIXEL * xp.mean(contrast, axis=(3, 4), keepdims=True) + TINY
-    energy *= 1 / xp.sqrt(contrast)
-    return energy
+    # The orientations come first in memory, and every step is quicker in that order.
+    energy = xp.permute_dims(energy, (2, 1, 3, 0, 4))
+    contrast = xp.sum(energy, axis=0)
+    share = FLAT_PIXEL / (contrast.shape[1] * contrast.shape[3])
+    contrast += share * xp.sum(contrast, axis=(1, 3), keepdims=True) + TINY
+    energy *= xp.sqrt(ORIENTATIONS / contrast)
+    return xp.permute_dims(energy, (3, 1, 0, 2, 4))
+
+
+def _mean(values: Array, n_axes: int, xp: Array) -> Array:
+    """Over the last axes. On one crop, NumPy's `mean` spends longer in Python than in adding."""
+    total = xp.sum(values, axis=tuple(range(-n_axes, 0)), keepdims=True)
+    return total / prod(values.shape[-n_axes:])
 
 
 def _pooled(energy: Array, grid: Grid, xp: Array) -> Array:
@@ -102,7 +111,7 @@ def _normalised(pooled: Array, xp: Array) -> Array:
     pooled *= xp.asarray(GAINS[:, None] ** 2)
     lengths = xp.sqrt(xp.sum(pooled, axis=1, keepdims=True))
     # A blank crop has nothing but rounding in it, which must stay near zero.
-    lengths += FLAT_CELL * xp.mean(lengths, axis=2, keepdims=True) + 1e-3
+    lengths += FLAT_CELL * _mean(lengths, 1, xp) + 1e-3
     return xp.sqrt(pooled) * (UNIT / lengths)
 
 

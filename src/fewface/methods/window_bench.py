@@ -25,7 +25,7 @@ class Batches(NamedTuple):
     people: int
 
 
-ON_CPU = Batches(crops=8, averaged=24, scattered=192, probes=32, people=256)
+ON_CPU = Batches(crops=8, averaged=24, scattered=192, probes=32, people=1280)
 ON_GPU = Batches(crops=1024, averaged=2048, scattered=4096, probes=512, people=2048)
 
 

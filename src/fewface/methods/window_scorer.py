@@ -1,6 +1,7 @@
 """The filters of a fixed set of people, ready to score."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from fewface.solvers.threads import slices
 
 # Of one person: float32, on both halves of the face.
 FILTER_BYTES = 4 * 2 * sum(tier.n_windows * tier.depth for tier in TIERS.values())
+SMALL_BLOCK = 128
 
 
 class Scorer:
@@ -23,7 +25,9 @@ class Scorer:
     def __init__(self, bench: Bench, spaces: Sequence[Metric], people: People) -> None:
         require_memory(len(people) * FILTER_BYTES, f"A bank of {len(people):,} people")
         self.spaces, self._bench, self._n_people = spaces, bench, len(people)
-        blocks = slices(len(people), bench.batches.people)
+        # An even number of equal blocks shares out well, but small blocks are slow.
+        n_blocks = min(2 * ceil(len(people) / bench.batches.people / 2), len(people) // SMALL_BLOCK)
+        blocks = slices(len(people), ceil(len(people) / max(n_blocks, 1)))
         self._blocks = bench.each(lambda rows: self._design(people[rows]), blocks)
 
     def score_crops(self, crops: np.ndarray) -> np.ndarray:

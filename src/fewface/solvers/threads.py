@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Items differ in cost, so small pieces keep every thread busy to the end.
-PIECES_PER_THREAD = 4
+PIECES_PER_THREAD = 2
 
 _cores = threading.Lock()
 
