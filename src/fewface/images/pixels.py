@@ -7,9 +7,8 @@ from fewface.errors import PhotoError, TooLargeError
 from fewface.solvers.memory import require_memory
 
 MAX_PIXELS = 500_000_000
-# Decoding holds several copies of a photo. Below an everyday size, asking costs more than it saves.
+# Decoding holds several copies of a photo.
 BYTES_A_PIXEL = 10
-EVERYDAY_PIXELS = 20_000_000
 WHITES = (255, 1023, 4095, 16383, 65535)
 ROWS_AT_ONCE = 256
 
@@ -19,11 +18,10 @@ def check_size(width: int, height: int) -> None:
         raise PhotoError(
             f"{width} x {height} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels."
         )
-    if width * height > EVERYDAY_PIXELS:
-        try:
-            require_memory(BYTES_A_PIXEL * width * height, f"A photo of {width} x {height} pixels")
-        except TooLargeError as error:
-            raise PhotoError(str(error)) from error
+    try:
+        require_memory(BYTES_A_PIXEL * width * height, f"A photo of {width} x {height} pixels")
+    except TooLargeError as error:
+        raise PhotoError(str(error)) from error
 
 
 def as_rgb(array: np.ndarray) -> np.ndarray:

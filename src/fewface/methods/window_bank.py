@@ -13,7 +13,7 @@ import numpy as np
 
 from fewface.methods import window_filters
 from fewface.methods.window_bench import Bench, People, groups
-from fewface.methods.window_filters import Moments
+from fewface.methods.window_filters import Metric, Moments
 from fewface.methods.window_scorer import Scorer
 from fewface.methods.windows import TIERS, Tier
 from fewface.solvers.devices import to_numpy
@@ -42,6 +42,7 @@ class WindowBank:
             Moments(*(xp.zeros((t.n_windows, n, t.depth), dtype=xp.float64) for n in (1, t.depth)))
             for t in TIERS.values()
         ]
+        self._spaces: list[Metric] | None = None
         self._scorer: Scorer | None = None
 
     @property
@@ -103,7 +104,8 @@ class WindowBank:
         """Design the filters, which the first score after a change would otherwise do."""
         if self._scorer is None:
             with _solving:
-                self._scorer = self._scorer or self._new_scorer()
+                people = [self._cells[key] for key in sorted(self._cells)]
+                self._scorer = self._scorer or Scorer(self._bench, self._metrics(), people)
         return self._scorer
 
     def template(self, key: int) -> np.ndarray:
@@ -113,7 +115,9 @@ class WindowBank:
     def shared_state(self) -> dict[str, np.ndarray]:
         """What is kept of everyone together; its size does not grow with the gallery."""
         state = {}
-        for (name, tier), sums in zip(TIERS.items(), self._moments, strict=True):
+        tiers = zip(TIERS.items(), self._moments, self._metrics(), strict=True)
+        for (name, tier), sums, space in tiers:
+            state[f"{name}.centre"], state[f"{name}.inverse"] = map(to_numpy, space)
             state[f"{name}.first"] = to_numpy(sums.first)
             rows = to_numpy(sums.second).reshape(tier.n_windows, -1)
             state[f"{name}.second"] = rows.take(_triangle(tier.depth)[0], axis=1)
@@ -128,6 +132,10 @@ class WindowBank:
     ) -> Self:
         bank = cls(device)
         bank._cells = dict(templates)
+        bank._spaces = [
+            Metric(*(bank._bench.xp.asarray(shared[f"{name}.{part}"]) for part in Metric._fields))
+            for name in TIERS
+        ]
         bank._moments = [
             Moments(
                 bank._bench.xp.asarray(shared[f"{name}.first"]),
@@ -139,14 +147,14 @@ class WindowBank:
         ]
         return bank
 
-    def _new_scorer(self) -> Scorer:
-        bench, people = self._bench, [self._cells[key] for key in sorted(self._cells)]
-        n_photos = sum(map(len, people))
-        spaces = bench.each(
-            lambda pair: window_filters.metric(*pair, n_photos, bench.xp),
-            list(zip(TIERS.values(), self._moments, strict=True)),
-        )
-        return Scorer(bench, spaces, people)
+    def _metrics(self) -> list[Metric]:
+        if self._spaces is None:
+            bench, n_photos = self._bench, sum(map(len, self._cells.values()))
+            self._spaces = bench.each(
+                lambda pair: window_filters.metric(*pair, n_photos, bench.xp),
+                list(zip(TIERS.values(), self._moments, strict=True)),
+            )
+        return self._spaces
 
     def _without(self, keys: Sequence[int]) -> Scorer:
         """The scorer of a bank that never held these people."""
@@ -159,7 +167,7 @@ class WindowBank:
         leaving = bench.photos_and_means(people)
         spaces = bench.each(
             lambda pair: window_filters.metric_without(*pair, n_photos, *leaving, bench.xp),
-            list(zip(TIERS.values(), self.solve().spaces, strict=True)),
+            list(zip(TIERS.values(), self._metrics(), strict=True)),
         )
         others = sorted(self._cells.keys() - set(keys))
         return Scorer(bench, spaces, [self._cells[key] for key in others])
@@ -179,7 +187,7 @@ class WindowBank:
             for group in groups(changed, self._bench.batches.scattered):
                 self._accumulate(group, sign)
         self._cells = {key: own for key, own in (self._cells | dict(people)).items() if len(own)}
-        self._scorer = None
+        self._spaces = self._scorer = None
 
     def _accumulate(self, people: People, sign: int) -> None:
         xp = self._bench.xp

@@ -24,7 +24,7 @@ class Scorer:
 
     def __init__(self, bench: Bench, spaces: Sequence[Metric], people: People) -> None:
         require_memory(len(people) * FILTER_BYTES, f"A bank of {len(people):,} people")
-        self.spaces, self._bench, self._n_people = spaces, bench, len(people)
+        self._spaces, self._bench, self._n_people = spaces, bench, len(people)
         # An even number of equal blocks shares out well, but small blocks are slow.
         n_blocks = min(2 * ceil(len(people) / bench.batches.people / 2), len(people) // SMALL_BLOCK)
         blocks = slices(len(people), ceil(len(people) / max(n_blocks, 1)))
@@ -49,7 +49,7 @@ class Scorer:
         means, counts = self._bench.means(people), np.array([len(own) for own in people])
         return [
             window_filters.design(tier, space, means, counts, self._bench.xp)
-            for tier, space in zip(TIERS.values(), self.spaces, strict=True)
+            for tier, space in zip(TIERS.values(), self._spaces, strict=True)
         ]
 
     def _windows(self, cells: Array) -> list[Array]:
@@ -57,7 +57,7 @@ class Scorer:
         mirrored = with_mirror(cells, xp)
         return [
             window_filters.probe_windows(tier, space, mirrored, xp)
-            for tier, space in zip(TIERS.values(), self.spaces, strict=True)
+            for tier, space in zip(TIERS.values(), self._spaces, strict=True)
         ]
 
     def _score(self, cells_of: Callable[[slice], Array], n_probes: int) -> np.ndarray:
