@@ -17,7 +17,7 @@ from fewface.solvers import lasso
 from fewface.solvers.threads import thread_count
 
 ALPHAS = (1e-3, 1e-2)
-# The first runs of each side share the cores with the other's threads, which spin before they sleep.
+# Each side's first runs share the cores with the other's threads, which spin before they sleep.
 REPEATS = 6
 
 

@@ -22,7 +22,7 @@ LONG_WAVES = tuple(3 * 2 ** (scale / 2) for scale in range(4))
 ORIENTATIONS = 6
 CHANNELS = len(LONG_WAVES) * ORIENTATIONS
 # Long waves carry more energy and more of the lighting.
-GAINS = np.repeat(2 ** (-0.2 * np.arange(len(LONG_WAVES))), ORIENTATIONS).astype(np.float32)
+GAINS = np.repeat(2 ** (-0.4 * np.arange(len(LONG_WAVES))), ORIENTATIONS).astype(np.float32)
 # These three keep noise from being magnified; each is a share of the crop's mean.
 DARK = 0.03
 FLAT_PIXEL = 0.1
@@ -53,7 +53,7 @@ def describe(crops: Array, xp: Array = np) -> Array:
     large = _resize(_from_zero_to_one(crops, xp), LARGE, xp)
     short = _energy(large, SHORT_WAVES, xp)
     long = _energy(_resize(large, SMALL, xp), LONG_WAVES, xp)
-    middling = long[:, : len(LONG_WAVES) - len(SHORT_WAVES), ...]
+    middling = long[:, : CHANNELS - short.shape[1], ...]
     fine = xp.concat([_pooled(short, FINE, xp), _pooled(middling, FINE, xp)], axis=1)
     grids = fine, _pooled(long, COARSE, xp), _pooled(long, BROAD, xp)
     cells = xp.concat([_normalised(grid, xp) for grid in grids], axis=2)
@@ -75,7 +75,7 @@ def _resize(images: Array, size: tuple[int, int], xp: Array) -> Array:
 
 
 def _energy(images: Array, wavelengths: tuple[float, ...], xp: Array) -> Array:
-    """Gabor magnitudes of the logarithm, half evened out: (n, scale, orientation, row, column)."""
+    """Gabor magnitudes of the logarithm, half evened out: (n, channel, row, column)."""
     # Resizing overshoots below zero beside edges.
     images = xp.abs(images)
     images = xp.log(images * (1 / (_mean(images, 2, xp) + TINY)) + DARK)
@@ -89,7 +89,8 @@ def _energy(images: Array, wavelengths: tuple[float, ...], xp: Array) -> Array:
     share = FLAT_PIXEL / (contrast.shape[1] * contrast.shape[3])
     contrast += share * xp.sum(contrast, axis=(1, 3), keepdims=True) + TINY
     energy *= xp.sqrt(ORIENTATIONS / contrast)
-    return xp.permute_dims(energy, (3, 1, 0, 2, 4))
+    energy = xp.permute_dims(energy, (3, 1, 0, 2, 4))
+    return xp.reshape(energy, (images.shape[0], -1, *energy.shape[3:]))
 
 
 def _mean(values: Array, n_axes: int, xp: Array) -> Array:
@@ -100,7 +101,7 @@ def _mean(values: Array, n_axes: int, xp: Array) -> Array:
 
 def _pooled(energy: Array, grid: Grid, xp: Array) -> Array:
     """(n, channel, cell)"""
-    n, *_, height, width = energy.shape
+    n, _, height, width = energy.shape
     narrowed = xp.reshape(energy, (-1, width)) @ _gaussian(width, grid.columns, xp).T
     pooled = _gaussian(height, grid.rows, xp) @ xp.reshape(narrowed, (-1, height, grid.columns))
     return xp.reshape(pooled, (n, -1, grid.rows * grid.columns))
@@ -108,7 +109,7 @@ def _pooled(energy: Array, grid: Grid, xp: Array) -> Array:
 
 def _normalised(pooled: Array, xp: Array) -> Array:
     """Square roots, each cell's at nearly the same length."""
-    pooled *= xp.asarray(GAINS[:, None] ** 2)
+    pooled *= xp.asarray(GAINS[:, None])
     lengths = xp.sqrt(xp.sum(pooled, axis=1, keepdims=True))
     # A blank crop has nothing but rounding in it, which must stay near zero.
     lengths += FLAT_CELL * _mean(lengths, 1, xp) + 1e-3

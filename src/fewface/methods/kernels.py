@@ -20,6 +20,7 @@ from fewface.solvers.devices import Array, to_numpy
 from fewface.solvers.discriminant import between_directions, triangular_whitener, within_scatter
 from fewface.solvers.memory import require_memory
 from fewface.solvers.principal import NEGLIGIBLE, Principal, leading_eigenpairs
+from fewface.solvers.products import gram_matrix
 
 KERNELS = ("rbf", "polynomial")
 # Few photos give a singular within-person scatter, so whitening adds these shares of the total
@@ -82,7 +83,7 @@ class KernelProjector(Projector):
         return self._finish(gram @ weights, xp)
 
     def _kernel(self, rows: Array, references: Array, xp: Any) -> Array:
-        cosines = rows @ references.T
+        cosines = gram_matrix(rows) if rows is references else rows @ references.T
         if self.kernel == "polynomial":
             return ((cosines + 1) / 2) ** self.degree
         cosines -= 1

@@ -20,6 +20,7 @@ from fewface.solvers.classes import rows_by_size
 from fewface.solvers.devices import namespace
 from fewface.solvers.memory import require_memory
 from fewface.solvers.metafaces import learn_metafaces
+from fewface.solvers.products import gram_matrix
 
 # What is this short, beside a photo of length 1, is noise (Tang et al.'s eta).
 SHORTEST_VARIATION = 1e-3
@@ -95,7 +96,7 @@ class SparseCoder(Representation):
         require_memory(
             8 * len(self.atoms_) ** 2, f"{type(self).__name__} on {len(photos):,} photos"
         )
-        self.gram_ = self.atoms_ @ self.atoms_.T
+        self.gram_ = gram_matrix(self.atoms_)
 
     def _code(self, probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         codes = lasso(self.atoms_, probes, self.alpha, gram=self.gram_, device=self.device)

@@ -7,6 +7,7 @@ import numpy as np
 from fewface.solvers.classes import class_means
 from fewface.solvers.devices import Array
 from fewface.solvers.principal import NEGLIGIBLE, leading_eigenpairs
+from fewface.solvers.products import gram_matrix
 
 SMALL_BLOCK = 32
 
@@ -49,7 +50,7 @@ def inverse_roots(matrices: np.ndarray, floor: float) -> np.ndarray:
 def between_directions(centred: np.ndarray, owner: np.ndarray) -> np.ndarray:
     """Orthonormal columns that span the class means, those with most scatter first."""
     weighted = class_means(centred, owner) * np.sqrt(np.bincount(owner))[:, None]
-    values, vectors = leading_eigenpairs(weighted @ weighted.T)
+    values, vectors = leading_eigenpairs(gram_matrix(weighted))
     # Means that differ only by rounding, as a single class's does from zero, span nothing.
     real = values > NEGLIGIBLE * np.vdot(centred, centred)
     return weighted.T @ vectors * (real / np.sqrt(values))

@@ -6,6 +6,7 @@ import numpy as np
 
 from fewface.solvers.devices import Array
 from fewface.solvers.memory import require_memory
+from fewface.solvers.products import gram_matrix
 
 # Eigenvalues below this share of the largest are rounding, not data.
 NEGLIGIBLE = 1e-10
@@ -59,7 +60,7 @@ class Principal:
         )
         self.mean, peak, centred = centre(X, xp)
         if n_rows <= n_features:
-            energies, vectors = leading_eigenpairs(centred @ centred.T, xp)
+            energies, vectors = leading_eigenpairs(gram_matrix(centred), xp)
             self.span, basis = centred.T, vectors / xp.sqrt(energies)
             coordinates = vectors * xp.sqrt(energies)
         else:

@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, qr, solve_triangular
 
+from fewface.solvers.products import gram_matrix
+
 # For probes of length 1.
 TOLERANCE = 1e-3
 
 
 def _factor(rows: np.ndarray, alpha: float) -> np.ndarray:
-    gram = rows @ rows.T
+    gram = gram_matrix(rows)
     gram[np.diag_indices_from(gram)] += alpha
     return cholesky(gram, lower=True, overwrite_a=True, check_finite=False)
 

@@ -2,8 +2,6 @@
 
 import warnings
 from functools import cached_property
-from itertools import combinations
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -16,7 +14,8 @@ from fewface.solvers.admm import TOLERANCE, Admm, relative_gaps
 from fewface.solvers.checks import as_matrix, require_count, require_positive
 from fewface.solvers.devices import namespace, to_numpy
 from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import in_threads, side_by_side, slices, thread_count
+from fewface.solvers.products import gram_matrix, inner_products
+from fewface.solvers.threads import in_threads, slices
 
 # The most values in one working array.
 HOST_BATCH = 2**22
@@ -103,29 +102,20 @@ class _Problem:
 
     @cached_property
     def gram(self) -> np.ndarray:
-        # On our own threads: BLAS's would go on spinning and slow the exact stage that follows.
-        atoms, gram = self.atoms, np.empty((len(self.atoms),) * 2)
-
-        def fill(pair: tuple[slice, slice]) -> None:
-            rows, columns = pair
-            gram[rows, columns] = block = atoms[rows] @ atoms[columns].T
-            gram[columns, rows] = block.T
-
-        bands = slices(len(atoms), ceil(len(atoms) / thread_count()))
-        side_by_side(fill, [*combinations(bands, 2), *zip(bands, bands, strict=True)])
-        return gram
+        return gram_matrix(self.atoms)
 
     def solve_on_host(self, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray) -> None:
         many = len(probes) > PILOT + len(self.atoms) / ATOMS_PER_PROBE
         admm = None
         for rows in self._batches(len(probes), HOST_BATCH):
             batch, code, gap = np.asarray(probes[rows], float), codes[rows], gaps[rows]
+            products = inner_products(batch, self.atoms)
             done = PILOT if many and not rows.start else 0
             if done:
-                gap[:done] = self._finish(batch[:done], code[:done])
+                gap[:done] = self._finish(batch[:done], products[:done], code[:done])
                 if np.mean(code[:done] != 0) > DENSE_SHARE:
                     admm = Admm(np, self.atoms, batch, self.alpha, np.float32)
-            gap[done:] = self._finish(batch[done:], code[done:], admm)
+            gap[done:] = self._finish(batch[done:], products[done:], code[done:], admm)
 
     def solve_on_device(
         self, xp: Any, probes: np.ndarray, codes: np.ndarray, gaps: np.ndarray
@@ -138,14 +128,14 @@ class _Problem:
             short = rows.start + np.flatnonzero(~(gaps[rows] <= TOLERANCE))
             if len(short):
                 left, started = np.asarray(probes[short], float), codes[short]
-                gaps[short] = self._finish(left, started)
+                gaps[short] = self._finish(left, inner_products(left, self.atoms), started)
                 codes[short] = started
 
     def _batches(self, n_probes: int, n_values: int) -> list[slice]:
         return slices(n_probes, max(n_values // max(self.atoms.shape), 1))
 
     def _finish(
-        self, probes: np.ndarray, codes: np.ndarray, admm: Admm | None = None
+        self, probes: np.ndarray, products: np.ndarray, codes: np.ndarray, admm: Admm | None = None
     ) -> np.ndarray:
         """Move `codes`, or else `admm`'s guess, to the optimum, and return their gaps."""
         gram, alpha, max_rank = self.gram.view(), self.alpha, min(self.atoms.shape)
@@ -153,7 +143,7 @@ class _Problem:
         lengths, gaps = np.sqrt(gram.diagonal()), np.empty(len(probes))
 
         def solve(rows: slice) -> None:
-            code, product = codes[rows], probes[rows] @ self.atoms.T
+            code, product = codes[rows], products[rows]
             if admm:
                 code[:] = admm.guess(probes[rows], WARM_STEPS)
             gradient = np.empty_like(code)
