@@ -103,13 +103,26 @@ def test_cas_peal_has_its_lists_and_is_aligned(cas_peal_tree):
     [
         ([], "no photo among 0"),
         (["a.png", "b.png"], "none in a person's folder"),
-        (["train/Ada/1.png", "test/Ada/2.png"], "either of two folders"),
+        (["front/1.png", "side/2.png"], "none in a person's folder"),
     ],
 )
 def test_a_wrong_layout_says_what_was_expected_and_found(tmp_path, dataset, save, files, found):
     for file in files:
         save(tmp_path / file, dataset.images[0])
     with pytest.raises(InputError, match=f"expected a folder that holds.*Found.*{found}"):
+        load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["{name}/20{i}9/1.png", "{name}/session{i}/1.png", "train{i}/{name}/1.png"]
+)
+def test_folders_name_people_as_they_do_for_enrol(tmp_path, dataset, save, pattern):
+    for i, name in enumerate(["Ada", "Ada", "Bob"]):
+        save(tmp_path / pattern.format(name=name, i=i), dataset.images[i])
+    assert load_dataset(tmp_path).names.tolist() == ["Ada", "Ada", "Bob"]
+    for name in ("Cy", "Di"):
+        save(tmp_path / "Team" / name / "1.png", dataset.images[0])
+    with pytest.raises(InputError, match=r"either 'Team' or 'Cy'.*CSV"):
         load_dataset(tmp_path)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fewface.evaluation.loaders.cas_peal import add_lists_and_eyes
 from fewface.evaluation.loaders.photos import Listing, Photo
 from fewface.images import is_photo, walk_files
+from fewface.images.folders import people_by_route
 
 
 class Naming(NamedTuple):
@@ -80,14 +81,17 @@ def _by_folder(paths: list[Path], layout: str, found: str, root: Path) -> Listin
     in_top = sum(path.parent == top for path in inside)
     if in_top > len(inside) / 2:
         top = top.parent  # There is one person.
-    routes = {path: path.relative_to(top).parts for path in inside if path.parent != top}
-    if sum(len(route) > 2 for route in routes.values()) > len(routes) / 2:
-        # As in train/Ada/1.jpg and Ada/2019/1.jpg.
-        return Listing(None, [], found=f"{found}, where either of two folders could be the person")
+    routes = {path: path.relative_to(top).parts[:-1] for path in inside}
+    people = people_by_route(
+        top, routes.values(), "List the photos' paths and names in a CSV file."
+    )
+    named = {path: people[route] for path, route in routes.items() if route in people}
+    if not named:
+        return Listing(None, [], found=f"{found}, none in a person's folder")
     notes = [
-        f"Left out {path}: it is in no person's folder." for path in paths if path not in routes
+        f"Left out {path}: it is in no person's folder." for path in paths if path not in named
     ]
-    return Listing(layout, [Photo(path, route[0]) for path, route in routes.items()], notes, found)
+    return Listing(layout, [Photo(path, name) for path, name in named.items()], notes, found)
 
 
 def _natural_order(path: Path) -> list[list[str | int]]:
