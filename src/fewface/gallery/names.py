@@ -1,6 +1,8 @@
 """What may be a name, and how names are looked up."""
 
+import re
 import unicodedata
+from itertools import accumulate
 
 from fewface.errors import InputError
 from fewface.spelling import fold, tidy
@@ -8,6 +10,9 @@ from fewface.spelling import fold, tidy
 LONGEST_NAME = 200
 # Control codes could drive a terminal; surrogates come from file names that are not Unicode.
 _UNPRINTABLE = ("Cc", "Cs")
+# Shorter parts of a name, such as initials and "de", point to nobody.
+SHORTEST_TELLING_PART = 3
+_KINDS = {"Lu": "A", "Ll": "a", "Nd": "0", "Lo": "x"}
 
 
 def printable(text: str) -> str:
@@ -34,5 +39,47 @@ def name_key(name: str) -> str:
 
 def search_key(name: str) -> str:
     """For searching and sorting, which ignore accents too."""
-    letters = unicodedata.normalize("NFKD", name_key(name))
+    return _without_accents(name_key(name))
+
+
+def _without_accents(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text)
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def mentions(file: str, name: str, owner: str) -> bool:
+    """Whether the name of one of `owner`'s files holds `name`, or a part of it, as a word.
+
+    What the two people's names share counts as the owner's.
+    """
+    parts = _parts(name)
+    if not parts:
+        return name_key(name) in name_key(file)
+    own, words = _parts(owner), _words(file)
+    text, edges = "".join(words), {0, *accumulate(map(len, words))}
+    forms = {"".join(parts), "".join(reversed(parts))}
+    forms |= {part for part in parts if len(part) >= SHORTEST_TELLING_PART}
+    hits = [span for form in forms.difference(own) for span in _spans(form, text)]
+    for start, end in _spans("".join(own), text) if hits and own else ():
+        hits = [hit for hit in hits if hit[0] < start or hit[1] > end]
+        # As in adabob.jpg and bobandada.jpg.
+        before, after = text[:start].removesuffix("and"), text[end:].removeprefix("and")
+        edges |= {len(before), start, end, len(text) - len(after)}
+    return any(edges.issuperset(hit) for hit in hits)
+
+
+def _spans(part: str, text: str) -> list[tuple[int, int]]:
+    return [found.span(1) for found in re.finditer(f"(?=({re.escape(part)}))", text)]
+
+
+def _parts(name: str) -> list[str]:
+    return list(filter(None, ("".join(_words(part)) for part in re.split(r"[\s_]", name))))
+
+
+def _words(text: str) -> list[str]:
+    """Split at signs, digits and changes of case. Scripts with no case may split anywhere."""
+    letters = _without_accents(text)
+    kinds = "".join(_KINDS.get(unicodedata.category(letter), " ") for letter in letters)
+    # The capital after a run of them may end that word or start the next, so it stands alone.
+    found = re.finditer(r"(?<!A)Aa+|A+(?!a)|A|a+|0+|x", kinds)
+    return [letters[word.start() : word.end()].casefold() for word in found]

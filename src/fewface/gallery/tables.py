@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewface.errors import GalleryError, NotEnrolledError
-from fewface.gallery.names import name_key, search_key
+from fewface.gallery.names import mentions, name_key, search_key
 from fewface.gallery.results import Person, Photo
 from fewface.images import Face
 
@@ -121,15 +121,9 @@ class Tables:
         )
 
     def drop_people_without_photos(self) -> None:
-        gone = self._run(
-            "DELETE FROM people WHERE NOT EXISTS (SELECT 1 FROM photos WHERE person = people.id) "
-            "RETURNING key"
-        ).fetchall()
-        for (key,) in gone:
-            # Someone else's photo may have come from a file such as "Ada and Bob.jpg".
-            for photo, file in self._run("SELECT id, file FROM photos").fetchall():
-                if key in name_key(file.replace("_", " ")) or key in name_key(file):
-                    self._run("UPDATE photos SET file = '' WHERE id = ?", [photo])
+        self._run(
+            "DELETE FROM people WHERE NOT EXISTS (SELECT 1 FROM photos WHERE person = people.id)"
+        )
 
     def name(self, person: int | None) -> str | None:
         return self._value("SELECT name FROM people WHERE id = ?", person)
@@ -200,7 +194,15 @@ class Tables:
         self._run("UPDATE photos SET person = ? WHERE id = ?", (person, photo))
 
     def delete_photo(self, photo: int) -> None:
-        self._run("DELETE FROM photos WHERE id = ?", [photo])
+        """Delete a photo and, with a person's last, the file names that mention them."""
+        person = self._value("DELETE FROM photos WHERE id = ? RETURNING person", photo)
+        if person is None or self.photo_ids(person):
+            return
+        names = self.names()
+        # Someone else's photo may have come from a file such as "Ada and Bob.jpg".
+        for other, owner, file in self._run("SELECT id, person, file FROM photos").fetchall():
+            if mentions(file, names[person], names.get(owner, "")):
+                self._run("UPDATE photos SET file = '' WHERE id = ?", [other])
 
     def embedding(self, photo: int) -> np.ndarray:
         return unpack(self._value("SELECT array FROM embeddings WHERE photo = ?", photo) or b"")
