@@ -5,6 +5,9 @@ import io
 import json
 import os
 import signal
+import subprocess
+import sys
+import tomllib
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,7 +16,7 @@ import pytest
 from fewface import Gallery
 from fewface.errors import InputError
 from fewface.gallery import copies
-from tests.gallery.helpers import face, python, write
+from tests.gallery.helpers import ROOT, face, python, write
 
 
 def write_all(files):
@@ -33,13 +36,18 @@ def ada(run):
         ("Ada/2019/1 Ada/2021-06/2 Bob/1", "in", {"Ada": 2, "Bob": 1}),
         ("Ada/2019/1 Ada/2021-06/2 Bob/1", "in/Ada in/Bob", {"Ada": 2, "Bob": 1}),
         ("Ada/1 Ada/old/2 Ada/old/3 Bob/1", "in/Ada in/Bob", {"Ada": 3, "Bob": 1}),
-        ("red/Ada/1 red/Bob/1 blue/Cy/1", "in/red in/blue", {"Ada": 1, "Bob": 1, "Cy": 1}),
-        ("2001/1 2002/1", "in", {"2001": 1, "2002": 1}),
+        ("Ada/1 Ada/Rome/2 Ada/Rome/3 Bob/1", "in", {"Ada": 3, "Bob": 1}),
+        ("Ada/front/1 Ada/Left_Side/2 Bob/front/1", "in/Ada in/Bob", {"Ada": 2, "Bob": 1}),
+        ("Ada/front/1 Ada/Left_Side/2 Bob/front/1", "in", {"Ada": 2, "Bob": 1}),
+        ("train/Ada/1 train/Bob/1 test/Ada/2", "in/train in/test", {"Ada": 2, "Bob": 1}),
+        ("Oldman/1 Testa/1", "in", {"Oldman": 1, "Testa": 1}),
+        ("2001/1 2002/1", "in/2001 in/2002", {"2001": 1, "2002": 1}),
+        ("1001/1 2002/1", "in", {"1001": 1, "2002": 1}),
     ],
 )
 def test_the_right_folder_names_the_person(run, files, paths, people):
     write_all(files)
-    Path(paths.split()[0], "notes.txt").write_text("A stray file must not make a team a person.")
+    Path(paths.split()[0], "notes.txt").write_text("A stray file changes nothing.")
     assert f"of {', '.join(people)};" in run(f"enrol club.db {paths} --cropped").out
     assert {each.name: each.photos for each in Gallery("club.db").people()} == people
 
@@ -48,8 +56,13 @@ def test_the_right_folder_names_the_person(run, files, paths, people):
     ("files", "paths", "message"),
     [
         ("zip/Ada/1 zip/Bob/1", "in", "either 'zip' or 'Ada'"),
-        ("1 old/2 old/3", "in", "photos as well as folders"),
-        ("red/cover red/Ada/1 red/Bob/1 blue/Cy/1", "in/red in/blue", "photos as well as folders"),
+        ("1 Rome/2 Rome/3", "in", "photos as well as folders"),
+        ("red/cover red/Ada/1 red/Bob/1 blue/Cy/1", "in/red in/blue", "either 'red' or 'Ada'"),
+        ("Ada/Rome/1 Ada/work/2 Bob/work/1", "in/Ada in/Bob", "either 'Ada' or 'Rome'"),
+        ("Ada/1 Ada/2 Bob/1 Team/Cy/1 Team/Di/1", "in", "either 'Team' or 'Cy'"),
+        ("Ada/front/1 Ada/side/2", "in/Ada", "Nothing says who"),
+        ("Ada/front/1 Ada/side/2", "in/Ada/front in/Ada/side", "Nothing says who"),
+        ("Ada/2019/1 Ada/2021-06/2", "in/Ada", "'2019' could be a date"),
         (".hidden", "in", "no photos"),
     ],
 )
@@ -177,3 +190,23 @@ def test_a_copy_takes_the_originals_mode_but_leaves_an_equal_file_alone(tmp_path
     copy.chmod(0o600)
     assert copies.copy_photo(str(original), tmp_path / "out") == copy
     assert copy.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("module", "becomes"), [("typer", "KeyboardInterrupt"), ("numpy", "ImportError")]
+)
+def test_ctrl_c_while_the_command_loads_is_quiet(tmp_path, module, becomes):
+    script = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]["fewface"]
+    code = (
+        "import pkgutil, signal, sys\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "def press(event, arguments):\n"
+        f"    if event == 'import' and arguments[0] == {module!r}:\n"
+        "        try: signal.raise_signal(signal.SIGINT)\n"
+        f"        except KeyboardInterrupt: raise {becomes}\n"
+        "sys.addaudithook(press)\n"
+        f"pkgutil.resolve_name({script!r})()"
+    )
+    command = [sys.executable, "-c", code, "people", tmp_path / "club.db"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
