@@ -122,7 +122,7 @@ def test_arrays_are_never_pickled():
 
 def test_a_fresh_process_neither_refits_nor_writes(club, path, monkeypatch):
     before = folder_contents(path)
-    for refitting in ("add", "held_out_scores", "stranger_scores"):
+    for refitting in ("add", "without", "stranger_scores"):
         monkeypatch.delattr(WindowBank, refitting)
     assert name_of(club, 3) == "P3"
     club.close()

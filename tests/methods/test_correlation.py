@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from fewface import CFA2D, KOTF, KUOOTF, MACE, MVSDF, OEOTF, OTF, UOOTF, UOTF
 from fewface.methods.filter_design import peak_normalised
-from fewface.solvers.discriminant import triangular_whitener
+from fewface.solvers.inverses import triangular_whitener
 from fewface.solvers.principal import Principal
 
 COLOURED = [9, 3, 1, 2]

@@ -118,12 +118,12 @@ def test_removing_leaves_the_very_state_of_a_bank_that_never_held_the_crops(orde
         np.testing.assert_array_equal(changed.shared_state()[name], array)
 
 
-def test_held_out_scores_are_those_of_a_bank_without_the_person():
-    bank, gone = bank_of(), KEYS == 5
+@pytest.mark.parametrize("gone", [KEYS == 5, np.arange(len(KEYS)) % 3 == 0])
+def test_held_out_scores_are_those_of_a_bank_without_the_crops(gone):
+    bank = bank_of()
     before = bank.scores(PROBES)
-    scores = bank.held_out_scores(CROPS[gone], KEYS[gone])
-    assert np.isneginf(scores[:, 1]).all()
-    np.testing.assert_allclose(scores[:, [0, 2, 3]], bank_of(~gone).scores(CROPS[gone]), atol=1e-3)
+    scores = bank.without(CROPS[gone], KEYS[gone])(PROBES)
+    np.testing.assert_allclose(scores, bank_of(~gone).scores(PROBES), atol=1e-3)
     np.testing.assert_array_equal(bank.scores(PROBES), before)
 
 
@@ -137,7 +137,7 @@ def test_a_restored_bank_scores_alike():
 def test_batch_sizes_change_no_score(monkeypatch):
     expected = bank_of().scores(PROBES)
     monkeypatch.setattr(window_scorer, "SMALL_BLOCK", 1)
-    monkeypatch.setattr(window_bench, "ON_CPU", window_bench.Batches(3, 2, 4, 2, 3))
+    monkeypatch.setattr(window_bench, "ON_CPU", window_bench.Batches(3, 2, 1, 4, 2, 3))
     np.testing.assert_allclose(bank_of().scores(PROBES), expected, atol=1e-3)
 
 

@@ -1,11 +1,13 @@
 """Scoring enrolled photos as if they were new."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, isqrt
 
 import numpy as np
 
 from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores, batches
+from fewface.methods.window_bench import groups
 
 PHOTO_FOLDS = 5
 PERSON_FOLDS = 10
@@ -13,11 +15,11 @@ PERSON_FOLDS = 10
 
 def photo_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Split people's rows so that no fold takes all of anyone's. Lone photos are left out."""
-    folds = [
+    folds = (
         [row for rows in people if len(rows) > 1 for row in rows[fold::PHOTO_FOLDS]]
         for fold in range(PHOTO_FOLDS)
-    ]
-    return [np.array(batch) for fold in folds for batch in batches(fold)]
+    )
+    return [np.array(fold) for fold in folds if fold]
 
 
 def person_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -25,7 +27,7 @@ def person_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
     count = len(people)
     if count < 2:
         return []
-    size = min(ceil(count / PERSON_FOLDS), isqrt(count), BATCH)
+    size = min(ceil(count / PERSON_FOLDS), isqrt(count))
     folds = list(batches(people, size))
     if size > 1:
         folds += [people[start :: len(folds)] for start in range(len(folds))]
@@ -35,9 +37,24 @@ def person_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
 def held_out(
     matcher: Matcher, samples: Samples, keys: np.ndarray, folds: Iterable[np.ndarray]
 ) -> Iterator[tuple[np.ndarray, Scores]]:
-    """Each fold's rows, and their scores against the rest."""
-    for rows in folds:
-        yield rows, matcher.held_out_scores([own[rows] for own in samples], keys[rows])
+    """Batches of each fold's rows, and their scores against the rest: -inf for someone wholly out.
+
+    A batch holds all of a person's rows in the fold.
+    """
+    held = {key: len(matcher.local.template(key)) for key in matcher.identities.tolist()}
+    for fold in folds:
+        rest = matcher.without([own[fold] for own in samples], keys[fold])
+        taken = Counter(keys[fold].tolist())
+        left = [count > taken[key] for key, count in held.items()]
+        for rows in whole_people(fold, keys):
+            scores = np.full((len(samples), len(rows), len(left)), -np.inf)
+            scores[..., left] = rest([own[rows] for own in samples])
+            yield rows, list(scores)
+
+
+def whole_people(rows: np.ndarray, keys: np.ndarray) -> Iterator[np.ndarray]:
+    """`rows` in batches that part nobody's."""
+    return (rows[np.concatenate(people)] for people in groups(rows_by_key(keys[rows]), BATCH))
 
 
 def rows_by_key(keys: np.ndarray) -> list[np.ndarray]:

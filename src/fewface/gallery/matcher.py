@@ -1,6 +1,7 @@
 """A gallery's recognisers, which take the same photos and are changed together."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import Self, TypeVar, cast
 
 import numpy as np
@@ -58,14 +59,7 @@ class Matcher:
         return self.local.identities
 
     def copy(self) -> "Matcher":
-        keys = self.identities.tolist()
-        parts = {
-            name: recognisers.restore(
-                name, part.shared_state(), {key: part.template(key) for key in keys}, self.device
-            )
-            for name, part in self.parts.items()
-        }
-        return Matcher(parts, self.device)
+        return Matcher({name: copy(part) for name, part in self.parts.items()}, self.device)
 
     def _paired(self, samples: Samples) -> Iterator[tuple[Recogniser, np.ndarray]]:
         return zip(self.parts.values(), samples, strict=True)
@@ -81,8 +75,10 @@ class Matcher:
     def scores(self, samples: Samples) -> Scores:
         return [part.scores(own) for part, own in self._paired(samples)]
 
-    def held_out_scores(self, samples: Samples, keys: np.ndarray) -> Scores:
-        return [part.held_out_scores(own, keys) for part, own in self._paired(samples)]
+    def without(self, samples: Samples, keys: np.ndarray) -> Callable[[Samples], Scores]:
+        """The `scores` of a matcher that never held these photos, and still holds some."""
+        rests = [part.without(own, keys) for part, own in self._paired(samples)]
+        return lambda probes: [rest(own) for rest, own in zip(rests, probes, strict=True)]
 
     def holds_exactly(self, samples: Samples, keys: np.ndarray) -> bool:
         """Whether these, all of their people's photos, give the templates that are held."""

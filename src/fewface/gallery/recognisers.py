@@ -1,7 +1,7 @@
 """Any method, and the embedding, behind the default method's add-and-remove interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -19,16 +19,18 @@ METHOD_SHAPE = (40, 32)
 PATCH = 8
 MOST_LEAD = 100
 
+Scoring = Callable[[np.ndarray], np.ndarray]
+
 
 class Recogniser(Protocol):
-    """See `WindowBank`. Samples are crops or embeddings, one a photo."""
+    """See `WindowBank`. Samples are crops or embeddings, one a photo. A `copy` is independent."""
 
     @property
     def identities(self) -> np.ndarray: ...
     def add(self, samples: np.ndarray, keys: np.ndarray, /) -> None: ...
     def remove(self, samples: np.ndarray, keys: np.ndarray, /) -> None: ...
     def scores(self, samples: np.ndarray, /) -> np.ndarray: ...
-    def held_out_scores(self, samples: np.ndarray, keys: np.ndarray, /) -> np.ndarray: ...
+    def without(self, samples: np.ndarray, keys: np.ndarray, /) -> Scoring: ...
     def stranger_scores(self, keys: Sequence[int], most: int, /) -> list[np.ndarray]: ...
     def template(self, key: int, /) -> np.ndarray: ...
     def shared_state(self) -> dict[str, np.ndarray]: ...
@@ -73,15 +75,13 @@ class _Refitted(ABC):
                 self._rows[key] = np.delete(rows, (rows == row).sum(axis=1).argmax(), axis=0)
         self._fit = {}
 
-    def held_out_scores(self, samples: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        rest = self._copy()
+    def without(self, samples: np.ndarray, keys: np.ndarray) -> Scoring:
+        rest = copy(self)
         rest.remove(samples, keys)
-        scores = np.full((len(samples), len(self._rows)), -np.inf)
-        scores[:, np.isin(self.identities, rest.identities)] = rest.scores(samples)
-        return scores
+        return rest.scores
 
     def stranger_scores(self, keys: Sequence[int], most: int) -> list[np.ndarray]:
-        rest = self._copy()
+        rest = copy(self)
         people, rest._fit = [rest._rows.pop(key)[:most] for key in keys], {}
         scores = rest._score(np.concatenate(people))
         return np.split(scores, np.cumsum([len(own) for own in people[:-1]]))
@@ -92,9 +92,9 @@ class _Refitted(ABC):
     def shared_state(self) -> dict[str, np.ndarray]:
         return {}
 
-    def _copy(self) -> Self:
-        twin = copy(self)
-        twin._rows = dict(self._rows)
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _rows=dict(self._rows))
         return twin
 
 

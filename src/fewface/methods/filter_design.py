@@ -15,7 +15,7 @@ from fewface.errors import InputError
 from fewface.solvers.checks import require_zero_to_one
 from fewface.solvers.classes import class_means, per_class
 from fewface.solvers.devices import Array
-from fewface.solvers.discriminant import triangular_whitener
+from fewface.solvers.inverses import triangular_whitener
 from fewface.solvers.principal import NEGLIGIBLE, Principal
 
 # Keeps the trade-off matrix invertible at ws = 1.

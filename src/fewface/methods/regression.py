@@ -14,7 +14,7 @@ from fewface.methods.representation import (
 )
 from fewface.solvers.checks import require_positive
 from fewface.solvers.classes import rows_by_size
-from fewface.solvers.discriminant import inverse_roots
+from fewface.solvers.inverses import inverse_roots
 from fewface.solvers.ridge import ridge_basis, ridge_filters
 
 

@@ -3,9 +3,8 @@
 Imports no scikit-learn, so that a gallery answers quickly from a cold start.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from functools import cache
 from threading import Lock
 from typing import Self
 
@@ -16,10 +15,10 @@ from fewface.methods.window_bench import Bench, People, groups
 from fewface.methods.window_filters import Metric, Moments
 from fewface.methods.window_scorer import Scorer
 from fewface.methods.windows import TIERS, Tier
-from fewface.solvers.devices import to_numpy
+from fewface.solvers.devices import Array, to_numpy
 
 # Past this many photos held out, inverting anew is quicker than updating the inverse.
-MOST_FOR_WOODBURY = 64
+MOST_FOR_WOODBURY = 90
 
 # Not a bank's own, since a lock could be neither copied nor pickled with it.
 _solving = Lock()
@@ -30,18 +29,14 @@ class WindowBank:
 
     People are known by integer keys. Crops are grey, (n, height, width), of any size and range.
     Adding and removing are exact: the state depends on which crops are held, not on their order.
-    Arrays are replaced and never written to, so banks may share them, and threads may share a bank
-    that is not being changed.
+    Arrays are replaced and never written to, so a shallow copy is a bank of its own, and threads
+    may share one that is not being changed.
     """
 
     def __init__(self, device: str = "cpu") -> None:
         self._bench = Bench(device)
         self._cells: dict[int, np.ndarray] = {}
-        xp = self._bench.xp
-        self._moments = [
-            Moments(*(xp.zeros((t.n_windows, n, t.depth), dtype=xp.float64) for n in (1, t.depth)))
-            for t in TIERS.values()
-        ]
+        self._moments = [window_filters.no_moments(t, self._bench.xp) for t in TIERS.values()]
         self._spaces: list[Metric] | None = None
         self._scorer: Scorer | None = None
 
@@ -62,7 +57,12 @@ class WindowBank:
 
     def remove(self, crops: np.ndarray, keys: np.ndarray) -> None:
         """Take back crops that were added; a person with none left is forgotten."""
-        self._take_back(self._bench.describe(crops), keys)
+        left = {key: self._cells[key] for key in keys.tolist()}
+        for photo, key in zip(self._bench.describe(crops), keys.tolist(), strict=True):
+            # The nearest and not the equal: another machine may have rounded a byte otherwise.
+            distances = np.abs(left[key].astype(np.int16) - photo).sum(axis=(1, 2))
+            left[key] = np.delete(left[key], distances.argmin(), axis=0)
+        self._replace(left)
 
     def scores(self, crops: np.ndarray) -> np.ndarray:
         """(n_crops, n_identities); higher is more alike, and an unrelated face is near 0."""
@@ -71,20 +71,14 @@ class WindowBank:
     def score_cells(self, cells: np.ndarray) -> np.ndarray:
         return self.solve().score_cells(cells)
 
-    def held_out_scores(self, crops: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        """Score enrolled crops as a bank would that held none of them.
-
-        Pass all of a person's crops to see them as a stranger: their column is then -inf.
-        """
-        cells, rest = self._bench.describe(crops), copy(self)
-        scores = np.full((len(crops), len(self._cells)), -np.inf)
+    def without(self, crops: np.ndarray, keys: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """The `scores` of a bank that never held these enrolled crops, and still holds some."""
         people = sorted(set(keys.tolist()))
-        if len(crops) < sum(len(self._cells[key]) for key in people):
-            rest._take_back(cells, keys)
-            scores[:, np.isin(self.identities, rest.identities)] = rest.score_cells(cells)
-        elif len(people) < len(self._cells):
-            scores[:, ~np.isin(self.identities, keys)] = self._without(people).score_cells(cells)
-        return scores
+        if len(crops) == sum(len(self._cells[key]) for key in people):
+            return self._without(people).score_crops
+        rest = copy(self)
+        rest.remove(crops, keys)
+        return rest.scores
 
     def stranger_scores(self, keys: Sequence[int], most: int) -> list[np.ndarray]:
         """For each of these people, `most` of their crops' scores in a bank that held none of them.
@@ -114,14 +108,11 @@ class WindowBank:
 
     def shared_state(self) -> dict[str, np.ndarray]:
         """What is kept of everyone together; its size does not grow with the gallery."""
-        state = {}
-        tiers = zip(TIERS.items(), self._moments, self._metrics(), strict=True)
-        for (name, tier), sums, space in tiers:
-            state[f"{name}.centre"], state[f"{name}.inverse"] = map(to_numpy, space)
-            state[f"{name}.first"] = to_numpy(sums.first)
-            rows = to_numpy(sums.second).reshape(tier.n_windows, -1)
-            state[f"{name}.second"] = rows.take(_triangle(tier.depth)[0], axis=1)
-        return state
+        return {
+            f"{name}.{part}": to_numpy(array)
+            for name, sums, space in zip(TIERS, self._moments, self._metrics(), strict=True)
+            for part, array in (sums._asdict() | space._asdict()).items()
+        }
 
     @classmethod
     def restore(
@@ -131,20 +122,13 @@ class WindowBank:
         device: str = "cpu",
     ) -> Self:
         bank = cls(device)
+
+        def read(name: str, parts: Sequence[str]) -> list[Array]:
+            return [bank._bench.xp.asarray(shared[f"{name}.{part}"]) for part in parts]
+
         bank._cells = dict(templates)
-        bank._spaces = [
-            Metric(*(bank._bench.xp.asarray(shared[f"{name}.{part}"]) for part in Metric._fields))
-            for name in TIERS
-        ]
-        bank._moments = [
-            Moments(
-                bank._bench.xp.asarray(shared[f"{name}.first"]),
-                bank._bench.xp.asarray(
-                    shared[f"{name}.second"].take(_triangle(tier.depth)[1], axis=1)
-                ),
-            )
-            for name, tier in TIERS.items()
-        ]
+        bank._spaces = [Metric(*read(name, Metric._fields)) for name in TIERS]
+        bank._moments = [Moments(*read(name, Moments._fields)) for name in TIERS]
         return bank
 
     def _metrics(self) -> list[Metric]:
@@ -171,14 +155,6 @@ class WindowBank:
         )
         others = sorted(self._cells.keys() - set(keys))
         return Scorer(bench, spaces, [self._cells[key] for key in others])
-
-    def _take_back(self, cells: np.ndarray, keys: np.ndarray) -> None:
-        left = {key: self._cells[key] for key in keys.tolist()}
-        for photo, key in zip(cells, keys.tolist(), strict=True):
-            # The nearest and not the equal: another machine may have rounded a byte otherwise.
-            distances = np.abs(left[key].astype(np.int16) - photo).sum(axis=(1, 2))
-            left[key] = np.delete(left[key], distances.argmin(), axis=0)
-        self._replace(left)
 
     def _replace(self, people: Mapping[int, np.ndarray]) -> None:
         """Give these people these cells, in place of any that they had."""
@@ -208,12 +184,3 @@ def _by_key(cells: np.ndarray, keys: np.ndarray) -> dict[int, np.ndarray]:
     for row, key in enumerate(keys.tolist()):
         rows.setdefault(key, []).append(row)
     return {key: cells[own] for key, own in rows.items()}
-
-
-@cache
-def _triangle(size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Indices that pack a flat symmetric matrix into its upper triangle, and that unpack it."""
-    rows, columns = np.triu_indices(size)
-    unpack = np.empty((size, size), np.intp)
-    unpack[rows, columns] = unpack[columns, rows] = np.arange(len(rows))
-    return rows * size + columns, unpack

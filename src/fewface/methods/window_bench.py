@@ -20,13 +20,14 @@ class Batches(NamedTuple):
 
     crops: int
     averaged: int
+    designed: int
     scattered: int
     probes: int
     people: int
 
 
-ON_CPU = Batches(crops=8, averaged=24, scattered=192, probes=32, people=1280)
-ON_GPU = Batches(crops=1024, averaged=2048, scattered=4096, probes=512, people=2048)
+ON_CPU = Batches(crops=8, averaged=24, designed=64, scattered=192, probes=32, people=1280)
+ON_GPU = Batches(crops=1024, averaged=2048, designed=2048, scattered=4096, probes=512, people=2048)
 
 
 @dataclass(frozen=True)
@@ -59,22 +60,19 @@ class Bench:
 
     def means(self, people: People) -> Array:
         """Each person's mean cells, `with_mirror`."""
-        means = [self._means(group) for group in groups(people, self.batches.averaged)]
-        return self.xp.concat(means)
+        means = [_means(*self._photos(g), self.xp) for g in groups(people, self.batches.averaged)]
+        return with_mirror(self.xp.concat(means), self.xp)
 
     def photos_and_means(self, people: People) -> tuple[Array, Array]:
         """The photos' cells and their people's means, row for row, both `with_mirror`."""
-        xp = self.xp
-        cells = with_mirror(xp.asarray(np.concatenate(people)), xp)
-        return cells, xp.take(self.means(people), xp.asarray(_owners(people)), axis=0)
+        xp, (cells, owners) = self.xp, self._photos(people)
+        means = with_mirror(_means(cells, owners, xp), xp)
+        return with_mirror(cells, xp), xp.take(means, xp.asarray(owners), axis=0)
 
-    def _means(self, people: People) -> Array:
-        # The array API has no sums over ragged groups, but a product with 0s and 1s is exact.
-        xp, members = self.xp, np.arange(len(people))[:, None] == _owners(people)
-        cells = xp.astype(xp.asarray(np.concatenate(people)), xp.float32)
-        sums = xp.asarray(members, dtype=xp.float32) @ xp.reshape(cells, (cells.shape[0], -1))
-        sums /= xp.asarray(members.sum(axis=1, keepdims=True), dtype=xp.float32)
-        return with_mirror(xp.reshape(sums, (-1, CELLS, CHANNELS)), xp)
+    def _photos(self, people: People) -> tuple[Array, np.ndarray]:
+        """Everyone's cells in float32, and whose each row is."""
+        cells = self.xp.astype(self.xp.asarray(np.concatenate(people)), self.xp.float32)
+        return cells, np.repeat(np.arange(len(people)), [len(own) for own in people])
 
 
 def groups(people: People, size: int) -> Iterator[People]:
@@ -87,5 +85,9 @@ def groups(people: People, size: int) -> Iterator[People]:
             start, n_photos = stop, 0
 
 
-def _owners(people: People) -> np.ndarray:
-    return np.repeat(np.arange(len(people)), [len(own) for own in people])
+def _means(cells: Array, owners: np.ndarray, xp: Array) -> Array:
+    # The array API has no sums over ragged groups, but a product with 0s and 1s is exact.
+    members = np.arange(owners[-1] + 1)[:, None] == owners
+    sums = xp.asarray(members, dtype=xp.float32) @ xp.reshape(cells, (cells.shape[0], -1))
+    sums /= xp.asarray(members.sum(axis=1, keepdims=True), dtype=xp.float32)
+    return xp.reshape(sums, (-1, CELLS, CHANNELS))

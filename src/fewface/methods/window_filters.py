@@ -8,7 +8,7 @@ of variation, everyone's photos teach every filter what to ignore.
 
 from functools import cache
 from importlib.resources import files
-from math import sqrt
+from math import comb, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 from fewface.features.texture import CHANNELS, UNIT
 from fewface.methods.windows import Tier, with_mirror
 from fewface.solvers.devices import Array
+from fewface.solvers.inverses import triangular_whitener
 
 # Weights in the scatter, beside 1 for differences between people.
 OWN_VARIATION = 3.0
@@ -31,7 +32,7 @@ LEAST_ODDNESS = 0.5
 
 
 class Moments(NamedTuple):
-    """Sums over half faces, (window, 1, depth), and of outer products, (window, depth, depth)."""
+    """Sums over half faces, (window, 1, depth), and of their outer products' upper triangles."""
 
     first: Array
     second: Array
@@ -50,7 +51,14 @@ def moments(tier: Tier, cells: Array, means: Array, xp: Array) -> Moments:
     `cells` are the photos' and `means` their people's, row for row, both `with_mirror`.
     """
     rows = xp.astype(_scattered(tier, cells, means, xp), xp.float64)
-    return Moments(xp.sum(rows, axis=1, keepdims=True), rows.mT @ rows)
+    products = xp.reshape(rows.mT @ rows, (tier.n_windows, -1))
+    packed = xp.take(products, _triangle(tier.depth, xp)[0], axis=1)
+    return Moments(xp.sum(rows, axis=1, keepdims=True), packed)
+
+
+def no_moments(tier: Tier, xp: Array) -> Moments:
+    shapes = (tier.n_windows, 1, tier.depth), (tier.n_windows, comb(tier.depth + 1, 2))
+    return Moments(*(xp.zeros(shape, dtype=xp.float64) for shape in shapes))
 
 
 def metric(tier: Tier, sums: Moments, n_photos: int, xp: Array) -> Metric:
@@ -60,9 +68,10 @@ def metric(tier: Tier, sums: Moments, n_photos: int, xp: Array) -> Metric:
     # One product adds the background and the centring.
     left = [BACKGROUND_IN_MEAN * mean_face, BACKGROUND_IN_SCATTER * variation, -total]
     scatter = xp.concat(left, axis=1).mT @ xp.concat([mean_face, variation, centre], axis=1)
-    scatter += sums.second
+    scatter += xp.reshape(xp.take(sums.second, _triangle(tier.depth, xp)[1], axis=1), scatter.shape)
     scatter += RIDGE * _unit(tier) ** 2 * xp.eye(tier.depth, dtype=xp.float64)
-    return Metric(xp.astype(centre, xp.float32), xp.astype(xp.linalg.inv(scatter), xp.float32))
+    root = xp.astype(triangular_whitener(scatter, xp), xp.float32)
+    return Metric(xp.astype(centre, xp.float32), root @ root.mT)
 
 
 def metric_without(
@@ -142,6 +151,15 @@ def _unit(tier: Tier) -> float:
 def _oddness(tier: Tier, centred: Array, xp: Array) -> Array:
     lengths = xp.sqrt(xp.vecdot(centred, centred))[..., None]
     return xp.maximum(lengths / (TYPICAL_LENGTH * _unit(tier)), LEAST_ODDNESS)
+
+
+@cache
+def _triangle(size: int, xp: Array) -> tuple[Array, Array]:
+    """Indices that pack a flat symmetric matrix into its upper triangle, and that unpack it."""
+    rows, columns = np.triu_indices(size)
+    unpack = np.empty((size, size), np.intp)
+    unpack[rows, columns] = unpack[columns, rows] = np.arange(len(rows))
+    return xp.asarray(rows * size + columns), xp.asarray(unpack.ravel())
 
 
 @cache

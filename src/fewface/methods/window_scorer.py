@@ -12,7 +12,7 @@ from fewface.methods.window_filters import Metric
 from fewface.methods.windows import TIERS, with_mirror
 from fewface.solvers.devices import Array, to_numpy
 from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import slices
+from fewface.solvers.threads import batches, borrow_cores, slices
 
 # Of one person: float32, on both halves of the face.
 FILTER_BYTES = 4 * 2 * sum(tier.n_windows * tier.depth for tier in TIERS.values())
@@ -27,8 +27,8 @@ class Scorer:
         self._spaces, self._bench, self._n_people = spaces, bench, len(people)
         # An even number of equal blocks shares out well, but small blocks are slow.
         n_blocks = min(2 * ceil(len(people) / bench.batches.people / 2), len(people) // SMALL_BLOCK)
-        blocks = slices(len(people), ceil(len(people) / max(n_blocks, 1)))
-        self._blocks = bench.each(lambda rows: self._design(people[rows]), blocks)
+        blocks = batches(people, ceil(len(people) / max(n_blocks, 1)))
+        self._blocks = bench.each(self._design, list(blocks))
 
     def score_crops(self, crops: np.ndarray) -> np.ndarray:
         return self._score(lambda rows: self._bench.describe_on_device(crops[rows]), len(crops))
@@ -46,11 +46,19 @@ class Scorer:
         return regions
 
     def _design(self, people: People) -> list[Array]:
-        means, counts = self._bench.means(people), np.array([len(own) for own in people])
-        return [
-            window_filters.design(tier, space, means, counts, self._bench.xp)
-            for tier, space in zip(TIERS.values(), self._spaces, strict=True)
-        ]
+        """One block of filters a tier."""
+        bench, xp = self._bench, self._bench.xp
+        shapes = [(tier.n_windows, 2, tier.depth, len(people)) for tier in TIERS.values()]
+        block = [xp.empty(shape, dtype=xp.float32) for shape in shapes]
+
+        def fill(rows: slice) -> None:
+            means, counts = bench.means(people[rows]), np.array([len(own) for own in people[rows]])
+            for filters, tier, space in zip(block, TIERS.values(), self._spaces, strict=True):
+                filters[..., rows] = window_filters.design(tier, space, means, counts, xp)
+
+        n_pieces = ceil(len(people) / bench.batches.designed)
+        bench.each(fill, slices(len(people), ceil(len(people) / n_pieces)))
+        return block
 
     def _windows(self, cells: Array) -> list[Array]:
         xp = self._bench.xp
@@ -65,7 +73,8 @@ class Scorer:
         scores = np.empty((n_probes, self._n_people), np.float32)
 
         def fill(rows: slice) -> None:
-            windows = self._windows(cells_of(rows))
+            with borrow_cores():
+                windows = self._windows(cells_of(rows))
 
             def tally(filters: list[Array]) -> Array:
                 return sum(

@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from math import ceil
-from typing import TypeVar
+from typing import TypeVar, cast
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Sliced = TypeVar("Sliced", bound=Sequence | np.ndarray)
 
 # Items differ in cost, so small pieces keep every thread busy to the end.
 PIECES_PER_THREAD = 2
@@ -33,8 +35,11 @@ def thread_count() -> int:
 
 
 @contextmanager
-def _borrow_cores() -> Iterator[int]:
-    """Take BLAS's threads, leaving it one; there are none to take while another caller has them."""
+def borrow_cores() -> Iterator[int]:
+    """Take BLAS's threads, leaving it one; there are none to take while another caller has them.
+
+    Once woken, its own threads spin for a tenth of a second, on the cores that ours need.
+    """
     if not _cores.acquire(blocking=False):
         yield 1
         return
@@ -50,7 +55,7 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     """`work` on each item, in order. Nested and simultaneous calls never oversubscribe."""
     if len(items) < 2:
         return list(map(work, items))
-    with _borrow_cores() as n_threads:
+    with borrow_cores() as n_threads:
         if n_threads == 1:
             return list(map(work, items))
         with ThreadPoolExecutor(n_threads) as pool:
@@ -59,6 +64,10 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
 
 def slices(n_items: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n_items)) for start in range(0, n_items, size)]
+
+
+def batches(items: Sliced, size: int) -> Iterator[Sliced]:
+    return (cast(Sliced, items[rows]) for rows in slices(len(items), size))
 
 
 def in_threads(work: Callable[[slice], object], n_items: int) -> None:
