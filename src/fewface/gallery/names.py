@@ -55,12 +55,15 @@ def mentions(file: str, name: str, owner: str) -> bool:
     parts = _parts(name)
     if not parts:
         return name_key(name) in name_key(file)
-    own, words = _parts(owner), _words(file)
+    words = _words(file)
     text, edges = "".join(words), {0, *accumulate(map(len, words))}
     forms = {"".join(parts), "".join(reversed(parts))}
     forms |= {part for part in parts if len(part) >= SHORTEST_TELLING_PART}
+    if not any(form in text for form in forms):
+        return False
+    own = _parts(owner)
     hits = [span for form in forms.difference(own) for span in _spans(form, text)]
-    for start, end in _spans("".join(own), text) if hits and own else ():
+    for start, end in _spans("".join(own), text) if own else ():
         hits = [hit for hit in hits if hit[0] < start or hit[1] > end]
         # As in adabob.jpg and bobandada.jpg.
         before, after = text[:start].removesuffix("and"), text[end:].removeprefix("and")
