@@ -11,6 +11,8 @@ import tomllib
 from importlib.metadata import version
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
 from fewface import Gallery
@@ -40,7 +42,7 @@ def ada(run):
         ("Ada/front/1 Ada/Left_Side/2 Bob/front/1", "in/Ada in/Bob", {"Ada": 2, "Bob": 1}),
         ("Ada/front/1 Ada/Left_Side/2 Bob/front/1", "in", {"Ada": 2, "Bob": 1}),
         ("train/Ada/1 train/Bob/1 test/Ada/2", "in/train in/test", {"Ada": 2, "Bob": 1}),
-        ("Oldman/1 Testa/1", "in", {"Oldman": 1, "Testa": 1}),
+        ("Testa/1 Val/1 face1/1", "in", {"Testa": 1, "Val": 1, "face1": 1}),
         ("2001/1 2002/1", "in/2001 in/2002", {"2001": 1, "2002": 1}),
         ("1001/1 2002/1", "in", {"1001": 1, "2002": 1}),
     ],
@@ -210,3 +212,31 @@ def test_ctrl_c_while_the_command_loads_is_quiet(tmp_path, module, becomes):
     command = [sys.executable, "-c", code, "people", tmp_path / "club.db"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (130, "")
+
+
+@pytest.mark.usefixtures("ada")
+@pytest.mark.parametrize(
+    "step", ["decoding._decode", "finding.locate_in_crop", "drawing.ImageDraw.Draw"]
+)
+@pytest.mark.parametrize(
+    "exhaust", [lambda: bytearray(2**60), lambda: cv2.resize(np.zeros((1, 1)), (2**28, 2**28))]
+)
+def test_running_out_of_memory_costs_one_photo(run, monkeypatch, step, exhaust):
+    def fail_once(*_):
+        patch.undo()
+        exhaust()
+
+    write_all("1 2")
+    with monkeypatch.context() as patch:
+        patch.setattr(f"fewface.images.{step}", fail_once)
+        result = run("identify club.db in --cropped --save named")
+    assert (result.code, result.out.count("not enough free memory")) == (3, 1)
+    assert len(list(Path("named").iterdir())) == 1
+
+
+@pytest.mark.usefixtures("ada")
+@pytest.mark.parametrize("line", ["enrol club.db '' --name Bob", "identify club.db ''"])
+def test_an_unset_variable_is_not_the_working_folder(run, line):
+    write("Bob/1.jpg", 1, 0)
+    result = run(f"{line} --cropped")
+    assert (result.code, result.err) == (1, "Error: No such file or folder: ''\n")

@@ -221,3 +221,16 @@ def test_a_photo_that_would_not_fit_in_memory_is_refused_alone(monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**8))
     with pytest.raises(PhotoError, match=r"6000 x 5000 pixels needs about 0\.3 GiB"):
         read_photo(Image.new("1", (6000, 5000)))
+
+
+def test_an_open_file_is_read_from_its_start():
+    upload = io.BytesIO()
+    Image.fromarray(PICTURE).save(upload, "PNG")
+    np.testing.assert_array_equal(read_photo(upload), PICTURE)
+    with pytest.raises(PhotoError, match="'rb'"):
+        read_photo(io.StringIO("text"))
+
+
+@pytest.mark.parametrize("dtype", [int, float])
+def test_values_a_little_past_255_do_not_darken_a_photo(dtype):
+    assert np.abs(read_photo(PICTURE.astype(dtype) + 5) - PICTURE.astype(int)).max() <= 5

@@ -10,7 +10,7 @@ import typer
 from fewface.cli import options
 from fewface.cli.console import notices, print_csv, print_json, track
 from fewface.cli.options import counted, open_gallery
-from fewface.errors import InputError
+from fewface.errors import InputError, PhotoError
 
 if TYPE_CHECKING:
     from fewface.gallery import Gallery, Identified
@@ -54,7 +54,10 @@ def identify(
             ):
                 items += photo.as_dicts()
                 if save and photo.matches:
-                    save_with_names(photo, save)
+                    try:
+                        save_with_names(photo, save)
+                    except PhotoError as error:
+                        items.append({"file": photo.file, "error": f"Not saved. {error}"})
             options.tell_if_estimated(opened, false_accept)
     finally:
         # Even after Ctrl-C or a full disk, and not before: a progress bar would be in the way.

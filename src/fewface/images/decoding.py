@@ -1,6 +1,7 @@
 """Any photo, known by its content, as upright 8-bit pixels."""
 
 import io
+from contextlib import suppress
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ from PIL import ExifTags, Image
 
 from fewface.errors import PhotoError
 from fewface.images.formats import FORMAT_NAMES, HEADER_BYTES, format_of, open_file
-from fewface.images.pixels import as_rgb, check_size
+from fewface.images.pixels import as_rgb, check_size, within_memory
 
 Bytes = bytes | bytearray | memoryview
 Source = str | PathLike[str] | Bytes | IO[bytes] | Image.Image | np.ndarray
@@ -38,33 +39,47 @@ def read_photo(source: Source) -> np.ndarray:
     PhotoError
         With the reason. The message leaves out the file's name, which the caller knows.
     """
-    if isinstance(source, np.ndarray):
-        return as_rgb(source)
-    if not (isinstance(source, str | PathLike | Bytes | Image.Image) or hasattr(source, "read")):
+    if isinstance(source, io.TextIOBase):
+        raise PhotoError("The file is open as text: open it with 'rb'.")
+    if not (
+        isinstance(source, str | PathLike | Bytes | Image.Image | np.ndarray)
+        or hasattr(source, "read")
+    ):
         raise PhotoError(
             "A photo is a path, bytes, an open file, a PIL image or an array, "
             f"not {type(source).__name__}."
         )
     try:
-        if isinstance(source, Image.Image):
-            return _by_pillow(source)
-        if isinstance(source, str | PathLike):
-            with open_file(Path(source)) as file:
-                return _decode(file)
-        return _decode(io.BytesIO(source if isinstance(source, Bytes) else source.read()))
+        with within_memory():
+            return _read(source)
     except PhotoError:
         raise
-    except MemoryError as error:
-        raise PhotoError("There is not enough free memory to decode it.") from error
     except Exception as error:  # Decoders raise all manner of errors at a damaged file.
         if isinstance(error, OSError) and error.errno:
             raise PhotoError(f"Cannot be read: {error.strerror}.") from error
         raise PhotoError(f"Damaged or unsupported image: {str(error).strip()}") from error
 
 
+@within_memory()
 def read_grey(source: Source) -> np.ndarray:
     """As `read_photo`, but grey: 8-bit, (height, width)."""
     return cv2.cvtColor(read_photo(source), cv2.COLOR_RGB2GRAY)
+
+
+def _read(source: Source) -> np.ndarray:
+    if isinstance(source, np.ndarray):
+        return as_rgb(source)
+    if isinstance(source, Image.Image):
+        return _by_pillow(source)
+    if isinstance(source, str | PathLike):
+        with open_file(Path(source)) as file:
+            return _decode(file)
+    if isinstance(source, Bytes):
+        return _decode(io.BytesIO(source))
+    # As Pillow does: an upload may have been read already, or only just written.
+    with suppress(AttributeError, OSError):
+        source.seek(0)
+    return _decode(io.BytesIO(source.read()))
 
 
 def _decode(file: IO[bytes]) -> np.ndarray:

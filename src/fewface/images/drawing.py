@@ -9,11 +9,13 @@ from PIL import Image, ImageDraw, ImageFont
 
 from fewface.images.decoding import Source, read_photo
 from fewface.images.face import Box
+from fewface.images.pixels import within_memory
 
 NAMED = (0, 122, 77)
 UNKNOWN = (176, 84, 0)
 
 
+@within_memory()
 def draw_names(source: Source, names: Iterable[tuple[Box, str | None]]) -> Image.Image:
     """The upright photo with each box labelled; a name of None reads "unknown"."""
     canvas = Image.fromarray(read_photo(source))

@@ -9,6 +9,7 @@ from fewface.features.weights import Weights
 from fewface.images.decoding import Source, read_photo
 from fewface.images.face import CROP, Box, Face
 from fewface.images.locating import SECOND_LOOK_SHARE, locate, locate_in_crop, locate_turned
+from fewface.images.pixels import within_memory
 from fewface.images.pose import Frame, Pose, cut
 
 SMALLEST_FACE = 20
@@ -22,6 +23,7 @@ USUAL_BOUNDS = (40, 80)
 TIGHT_FILL = (1.04, 1.14)
 
 
+@within_memory()
 def find_faces(
     source: Source, *, min_face: int | None = None, weights: Weights | None = None
 ) -> list[Face]:
@@ -60,6 +62,7 @@ def find_faces(
     return [Face.at(photo, pose, _box(pose, grey.shape)) for pose in poses]
 
 
+@within_memory()
 def ready_face(source: Source) -> Face:
     """The face of a photo that is already cropped to it, aligned as a found face is.
 

@@ -14,8 +14,8 @@ Route = tuple[str, ...]
 DATED = re.compile(r"\b(19|20)\d\d\b")
 # Words for a view, a sitting or a collection, as in Ada/front, Ada/left side and train/Ada.
 NOBODY = re.compile(
-    r"((front(al)?|side|profile|left|right|old|session|train(ing)?|test|people"
-    r"|(photo|picture|image|portrait|face|crop|original)s?)[\W\d_]*)+",
+    r"((front(al)?|side|profile|left|right|old|session|train(ing)?|test|people|faces"
+    r"|(photo|picture|image|portrait|crop|original)s?)[\W\d_]*)+",
     re.IGNORECASE,
 )
 

@@ -70,10 +70,12 @@ def walk_files(paths: Iterable[str | PathLike[str]]) -> list[Path]:
     Stray files, broken links and folders that cannot be listed are included, so that `read_photo`
     can give the reason for each. `LITTER` is left out unless named.
     """
-    roots = [Path(path) for path in paths]
-    for root in roots:
-        if not os.path.lexists(root):
-            raise InputError(f"No such file or folder: {root}")
+    roots = []
+    for path in paths:
+        # Checked as given: Path would take "", as from an unset variable, for the working folder.
+        if not os.path.lexists(path):
+            raise InputError(f"No such file or folder: {path or repr(path)}")
+        roots.append(Path(path))
     listed: set[Path] = set()
     return list(dict.fromkeys(file for root in roots for file in _walk(root, listed)))
 

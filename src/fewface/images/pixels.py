@@ -1,5 +1,8 @@
 """Arrays of any depth and number of channels as 8-bit RGB."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import cv2
 import numpy as np
 
@@ -10,7 +13,20 @@ MAX_PIXELS = 500_000_000
 # Decoding holds several copies of a photo.
 BYTES_A_PIXEL = 10
 WHITES = (255, 1023, 4095, 16383, 65535)
+# Resampling or brightening takes an 8-bit photo a little past 255; that does not make it 10-bit.
+MOST_OVERSHOT = 320
 ROWS_AT_ONCE = 256
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Running out of memory costs the one photo, whichever library reports it."""
+    try:
+        yield
+    except (MemoryError, cv2.error) as error:
+        if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+            raise
+        raise PhotoError("There is not enough free memory for this photo.") from error
 
 
 def check_size(width: int, height: int) -> None:
@@ -54,7 +70,9 @@ def _to_8_bit(values: np.ndarray) -> np.ndarray:
         raise PhotoError("The photo holds NaN or infinite values.")
     black = min(float(values.min()), 0)
     span = float(values.max()) - black
-    if values.dtype.kind == "f":
+    if 255 < span < MOST_OVERSHOT:
+        gain, rounding = 255 / span, 0.5
+    elif values.dtype.kind == "f":
         white = next((white for white in (1, *WHITES) if white / 8 < span <= white), span or 1)
         gain, rounding = 255 / white, 0.5
     else:
