@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from fewface.errors import InputError
-from fewface.evaluation import load_dataset
+from fewface.evaluation import Dataset, compare, load_dataset
 
 MODULE = """
 import warnings
@@ -28,6 +28,23 @@ class Plain:
 
 class NoClasses(Plain, BaseEstimator):
     pass
+
+class Column(Plain):
+    def predict(self, X):
+        return super().predict(X)[:, None]
+
+class Distances(Plain):
+    def decision_function(self, X):
+        each = ((X[:, None] - self.X) ** 2).sum(axis=2).T
+        return list(zip(*(each[self.y == name].min(axis=0) for name in sorted(set(self.y)))))
+
+class Backwards(Distances):
+    def decision_function(self, X):
+        return [[-distance for distance in row[::-1]] for row in super().decision_function(X)]
+
+class Numbers(Plain):
+    def predict(self, X):
+        return [0] * len(X)
 
 def make():
     return KNeighborsClassifier(1)
@@ -70,3 +87,61 @@ def test_small_portraits_are_searched_for_their_face(tmp_path, orl, save):
         save(tmp_path / "Ada" / f"{i}.png", cv2.resize(photo, (300, 300)))
     first, second = load_dataset(tmp_path).pixels
     assert np.corrcoef(first, second)[0, 1] > 0.85
+
+
+@pytest.fixture
+def evaluate_own(run, folder, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    for file in ("my-model.py", "random.py"):
+        Path(file).write_text(MODULE)
+    Path("broken.py").write_text("def (")
+    return lambda options: run(f"evaluate {folder} --shots 2 --splits 1 --json {options}")
+
+
+@pytest.mark.parametrize("name", ["Column", "Distances", "Backwards"])
+def test_a_classifier_is_worth_what_it_predicts(evaluate_own, name):
+    result = evaluate_own(f"--method my-model.py:Plain --method random.py:{name}")
+    plain, other = (row["accuracy"] for row in json.loads(result.out))
+    assert plain == other > 0.2
+    assert ("predict alone" in result.err) == (name != "Column")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--method my-model.py:Numbers", "must return names"),
+        ("--method my-model.py", "my-model.py:Name"),
+        ("--method my-model.py:plain", "defines no 'plain'"),
+        ("--method absent.py:Plain", "No such file"),
+        ("--method broken.py:Plain", "line 1"),
+        ("--report report.pdf", "ends in .html"),
+    ],
+)
+def test_a_slip_is_named_and_gives_no_figure(evaluate_own, options, message):
+    result = evaluate_own(options)
+    assert (result.code, result.out) == (1, "")
+    assert message in result.err
+
+
+def test_a_listed_path_may_differ_in_case_or_composition_but_not_read_two_ways(
+    tmp_path, dataset, save
+):
+    save(tmp_path / "Zo\u00eb" / "one.PNG", dataset.images[0])
+    (tmp_path / "list.csv").write_text("zoe\u0308/One.png,Ada", "utf-8")
+    np.testing.assert_array_equal(load_dataset(tmp_path / "list.csv").images, dataset.images[:1])
+    save(tmp_path / "Zo\u00eb" / "ONE.png", dataset.images[1])
+    (tmp_path / "list.csv").write_text("path,name\nzoe\u0308/One.png,Ada", "utf-8")
+    with pytest.raises(InputError, match="line 2: there is no photo"):
+        load_dataset(tmp_path / "list.csv")
+
+
+def test_own_arrays_and_a_lone_number_of_shots(dataset):
+    assert [row["shots"] for row in compare(dataset, "crc", shots=2, n_splits=1).summary()] == [2]
+    with pytest.raises(InputError, match="one size"):
+        Dataset([dataset.images[0], dataset.images[1, 1:]], ["Ada", "Bob"])
+
+
+def test_a_classifier_from_a_file_reaches_workers_that_lack_the_file(evaluate_own, scheduler):
+    method = "--method my-model.py:NoClasses"
+    here, there = evaluate_own(method), evaluate_own(f"{method} --scheduler {scheduler}")
+    assert (there.code, there.out) == (0, here.out)

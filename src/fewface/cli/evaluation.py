@@ -79,7 +79,8 @@ def evaluate(
 
     if report:
         check_destination(report)
-    methods = [_importable(name) for name in method or [DEFAULT_METHOD]]
+    methods = list(dict.fromkeys(method or [DEFAULT_METHOD]))
+    _extend_import_path(methods)
     dataset = load_dataset(data, track=track)
     _tell([dataset.summary, *dataset.notes])
     with redirect_stdout(sys.stderr):  # What a user's classifier prints is no result.
@@ -119,15 +120,11 @@ def evaluate(
         notices.print(f"Wrote {report}")
 
 
-def _importable(method: str) -> str:
-    """Put the user's own module within reach: the file named, or one in the working folder."""
-    file, _, name = method.rpartition(":")
-    if file.endswith(".py") and Path(file).is_file():
-        sys.path.insert(0, str(Path(file).resolve().parent))
-        return f"{Path(file).stem}:{name}"
-    if method.lower() not in CLASS_NAMES:
-        sys.path.append(str(Path.cwd()))
-    return method
+def _extend_import_path(methods: Sequence[str]) -> None:
+    """Let a user's classifier import from the working folder and from beside its own file."""
+    for method in methods:
+        if method.lower() not in CLASS_NAMES:
+            sys.path += [str(Path(method.rpartition(":")[0]).parent.resolve()), str(Path.cwd())]
 
 
 def reproduce(

@@ -88,7 +88,7 @@ def compare(
     methods: Methods = (DEFAULT_METHOD,),
     *,
     features: Iterable[str] = (PIXELS,),
-    shots: Iterable[int] | None = None,
+    shots: int | Iterable[int] | None = None,
     n_splits: int = 20,
     seed: int = 0,
     strangers: bool = True,
@@ -102,10 +102,10 @@ def compare(
     Parameters
     ----------
     methods : iterable, or mapping from labels
-        Each is a method's name, "package.module:Class" or any scikit-learn classifier.
+        Each is a method's name, "file.py:Name", "package.module:Name" or a classifier.
     features : iterable of str
         Every method runs on each.
-    shots : iterable of int, optional
+    shots : int or iterable of int, optional
         Photos enrolled a person; by default, those of 1, 2 and 3 that most people can spare.
     strangers : bool
         Also run each split with a quarter of the people left out of the gallery.
@@ -121,6 +121,8 @@ def compare(
     if shots is None:
         spare = np.median(counts[counts > 1]) if counts.max() > 1 else 2
         shots = [m for m in USUAL_SHOTS if m < spare]
+    elif not isinstance(shots, Iterable):
+        shots = [shots]
     splits = {m: random_shots(dataset.names, m, n_splits, seed) for m in sorted(set(shots))}
     people = {m: int((counts > m).sum()) for m in splits}
     notes = [*dataset.notes, *roster.notes] + [

@@ -37,12 +37,17 @@ class Dataset:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "images", np.asarray(self.images))
+        try:
+            object.__setattr__(self, "images", np.asarray(self.images))
+        except ValueError as error:
+            raise InputError(
+                "Expected images of one size. load_dataset reads files of any size."
+            ) from error
         object.__setattr__(self, "names", np.asarray(self.names).astype(str))
         shape = self.images.shape
         if len(shape) != 3 or self.names.shape != shape[:1] or not self.images.size:
             raise InputError(
-                "Expected images of shape (n_photos, height, width) and a name for each; "
+                "Expected grey images of shape (n_photos, height, width) and a name for each; "
                 f"found shapes {shape} and {self.names.shape}."
             )
         if self.images.dtype.kind not in "buif":

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,7 +22,7 @@ Methods = Iterable[Any] | Mapping[str, Any]
 PIXELS, EMBEDDING = "pixels", "embedding"
 PICTURES = (PIXELS, "equalised", "tantriggs")
 PLAIN_METHOD = "nearestneighbour"
-# As package.module:Name and package.module.Name are.
+# As file.py:Name, package.module:Name and package.module.Name are.
 IMPORTED = re.compile(r"[.:]")
 
 
@@ -112,14 +113,27 @@ def _resolve(method: Any) -> Any:
         found = method_class(method)
     elif isinstance(method, str):
         try:
-            found = resolve_name(method)
-        except (ImportError, AttributeError, ValueError) as error:
+            found = _import(method)
+        except (ImportError, AttributeError, ValueError, SyntaxError, OSError) as error:
             raise InputError(f"Cannot import the method {method!r}: {error}.") from error
     if inspect.isfunction(found):
         found = _call(found, {})
     if not (hasattr(found, "fit") and hasattr(found, "predict")):
         raise InputError(f"{method!r} is not a scikit-learn classifier: it needs fit and predict.")
     return found
+
+
+def _import(method: str) -> Any:
+    file, _, name = method.rpartition(":")
+    if method.lower().endswith(".py"):
+        raise ImportError(f"name the classifier too, as in {method}:Name")
+    if not file.lower().endswith(".py"):
+        return resolve_name(method)
+    # Run from its path, since a file such as my-model.py or random.py cannot be imported by name.
+    defined = runpy.run_path(file)
+    if name not in defined:
+        raise ImportError(f"{file} defines no {name!r}")
+    return defined[name]
 
 
 def _call(maker: Callable[..., Any], context: dict[str, Any]) -> Any:

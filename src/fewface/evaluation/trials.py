@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from fewface.errors import InputError
 from fewface.evaluation.metrics import Matches
 from fewface.evaluation.protocols import Split
-from fewface.evaluation.scoring import identity_scores
+from fewface.evaluation.scoring import choose_scorer
 from fewface.solvers.threads import slices
 
 PROBES_PER_BATCH = 2048
+PROBES_SAMPLED = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +46,19 @@ def run_trial(estimator: Any, X: np.ndarray, names: np.ndarray, split: Split) ->
     """`X` and `names` have a row for each photo of the data set."""
     start = time.perf_counter()
     model = fit_split(estimator, X, names, split)
-    fitted = time.perf_counter()
-    batches = (split.probes[rows] for rows in slices(len(split.probes), PROBES_PER_BATCH))
+    fit_seconds = time.perf_counter() - start
     # A classifier that does not say its order is taken to use scikit-learn's, which is sorted.
-    people = getattr(model, "classes_", np.unique(names[split.gallery]))
+    people = np.asarray(getattr(model, "classes_", np.unique(names[split.gallery])))
+    if not np.isin(people.astype(str), names.astype(str)).all():
+        raise InputError(f"{type(model).__name__}.classes_ must hold the names that fit was given.")
+    sample = split.probes[:: max(1, len(split.probes) // PROBES_SAMPLED)]
+    scorer = choose_scorer(model, X[sample], people)
+    start = time.perf_counter()
+    batches = (split.probes[rows] for rows in slices(len(split.probes), PROBES_PER_BATCH))
     parts = [
-        Matches.from_scores(identity_scores(model, X[rows], people), people, names[rows])
-        for rows in batches
+        Matches.from_scores(scorer(model, X[rows], people), people, names[rows]) for rows in batches
     ]
-    return Outcome(Matches.join(parts), fitted - start, time.perf_counter() - fitted)
+    return Outcome(Matches.join(parts), fit_seconds, time.perf_counter() - start)
 
 
 def spread(accuracies: np.ndarray) -> float:

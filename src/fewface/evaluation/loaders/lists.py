@@ -2,11 +2,15 @@
 
 import csv
 import io
+import os
 import re
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from fewface.errors import InputError
 from fewface.evaluation.loaders.photos import Listing, Photo, parse_eyes
+from fewface.spelling import fold
 
 LAYOUT = "a CSV list"
 SUFFIXES = (".csv", ".tsv", ".txt")
@@ -42,7 +46,7 @@ def read_list(file: Path) -> Listing:
                 return _listing(file, body, columns, len(cells))
     for rows in tables:
         cells = rows[0][1] if rows else []
-        if len(cells) in (2, len(HEADINGS)) and _locate(file, cells[0]).is_file():
+        if len(cells) in (2, len(HEADINGS)) and _locate(file, cells[0], _contents).is_file():
             return _listing(
                 file, rows, dict(zip(HEADINGS, range(len(cells)), strict=False)), len(cells)
             )
@@ -80,7 +84,7 @@ def _header(cells: list[str], place: str) -> dict[str, int] | None:
 
 
 def _listing(file: Path, rows: list[Row], columns: dict[str, int], width: int) -> Listing:
-    photos = []
+    photos, contents = [], cache(_contents)
     for line, cells in rows:
         place = f"{file}, line {line}"
         if any(cells[width:]):
@@ -88,7 +92,7 @@ def _listing(file: Path, rows: list[Row], columns: dict[str, int], width: int) -
         cell = {column: cells[i] if i < len(cells) else "" for column, i in columns.items()}
         if not (cell["path"] and cell["name"]):
             raise InputError(f"{place}: expected a path and a name; found {cells}.")
-        path = _locate(file, cell["path"])
+        path = _locate(file, cell["path"], contents)
         if not path.is_file():
             raise InputError(f"{place}: there is no photo at {path}.")
         numbers = [cell.get(column, "") for column in EYE_COLUMNS]
@@ -100,5 +104,17 @@ def _listing(file: Path, rows: list[Row], columns: dict[str, int], width: int) -
     return Listing(LAYOUT, photos)
 
 
-def _locate(file: Path, path: str) -> Path:
-    return file.parent / path.replace("\\", "/")
+def _locate(file: Path, path: str, contents: Callable[[Path], dict[str, list[Path]]]) -> Path:
+    """A list made on Windows or macOS may spell a path in another case or composition."""
+    found = file.parent
+    for part in Path(path.replace("\\", "/")).parts:
+        alike = [] if os.path.lexists(found / part) else contents(found).get(fold(part), [])
+        found = alike[0] if len(alike) == 1 else found / part
+    return found
+
+
+def _contents(folder: Path) -> dict[str, list[Path]]:
+    by_spelling: dict[str, list[Path]] = {}
+    for child in folder.glob("*"):
+        by_spelling.setdefault(fold(child.name), []).append(child)
+    return by_spelling

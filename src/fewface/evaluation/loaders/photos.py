@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
 
 from fewface.errors import InputError, PhotoError
 from fewface.evaluation.dataset import Dataset, Selection, resize
@@ -18,6 +17,7 @@ from fewface.images.face import CROP
 from fewface.images.pose import MEAN_POINTS, Pose, cut
 from fewface.progress import Track
 from fewface.solvers.memory import require_memory
+from fewface.solvers.threads import side_by_side, slices
 from fewface.spelling import fold, tidy
 
 # The two eyes, each as x + iy.
@@ -29,6 +29,7 @@ LARGEST_CROP = 320
 SMALLEST_PORTRAIT = 96
 LOOSEST_CROP = 0.55
 PHOTOS_SAMPLED = 9
+PHOTOS_AT_ONCE = 128
 LFW_SHAPE = (250, 250)
 LFW_FACE = np.s_[50:200, 65:185]
 LEFT_EYE, RIGHT_EYE = MEAN_POINTS[2:4].mean(), MEAN_POINTS[:2].mean()
@@ -67,13 +68,9 @@ def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset
         f"Reading {len(photos):,} photos",
     )
 
-    threads = ThreadPoolExecutor(cpu_count())
-    try:
-        read = partial(_read, lfw=listing.layout == "LFW", whole=whole)
-        readings = list(track(threads.map(read, photos), "Reading photos", len(photos)))
-    finally:
-        # A thread that is still decoding would abort Python as it exits.
-        threads.shutdown(cancel_futures=True)
+    read = partial(_read, lfw=listing.layout == "LFW", whole=whole)
+    batches = (side_by_side(read, photos[part]) for part in slices(len(photos), PHOTOS_AT_ONCE))
+    readings = track(chain.from_iterable(batches), "Reading photos", len(photos))
     crops, kept = [], []
     for index, (crop, note) in enumerate(readings):
         if note:

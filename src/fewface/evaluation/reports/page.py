@@ -82,8 +82,8 @@ def check_destination(path: Path) -> None:
         raise InputError(
             f"Cannot write {path}: {path.parent} is not a folder that you can write in."
         )
-    if path.exists() and not (path.is_file() and path.suffix.lower() in (".html", ".htm")):
-        raise InputError(f"{path} exists and is not an HTML file: choose another name.")
+    if path.is_dir() or path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path} is not an HTML file: choose a name that ends in .html.")
 
 
 def write_whole(path: Path, text: str) -> None:
