@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from fewface.errors import InputError
-from fewface.web import create_app, uploads
+from fewface.web import access, create_app, uploads
 from fewface.web.server import token_for
 
 TOKEN = "a-token-for-these-tests"
@@ -30,7 +30,9 @@ def ask(app, method="GET", url="/api/gallery", client="127.0.0.1", **options):
 
 
 @pytest.fixture
-def app(gallery):
+def app(gallery, monkeypatch):
+    """For requests with no socket, which therefore have no account."""
+    monkeypatch.setattr(access, "is_own_account", lambda *_: True)
     return create_app(gallery)
 
 
@@ -72,6 +74,10 @@ def test_another_machine_is_refused_without_a_token_whatever_host_it_names(app):
     assert ask(app, client=ELSEWHERE).status_code == 403
 
 
+def test_a_request_of_no_known_account_is_refused(gallery):
+    assert ask(create_app(gallery)).status_code == 403
+
+
 def test_every_operation_demands_the_token(gallery):
     app = create_app(gallery, TOKEN)
     for route, methods in ask(app, url="/openapi.json").json()["paths"].items():
@@ -84,7 +90,8 @@ def test_every_operation_demands_the_token(gallery):
     assert ask(app, headers=named | {"Origin": "http://other.example"}).status_code == 403
 
 
-def test_any_address_but_loopback_gets_a_token():
+def test_any_address_but_loopback_gets_a_token(monkeypatch):
+    monkeypatch.setattr("fewface.web.server.tells_accounts", lambda: True)
     assert [token_for(host, None) for host in ("127.0.0.1", "::1", "localhost")] == [None] * 3
     made = {token_for(host, None) for host in ("0.0.0.0", "::", "", ELSEWHERE, "gallery.example")}
     assert len(made) == 5

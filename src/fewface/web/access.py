@@ -8,6 +8,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fewface.web.accounts import is_own_account
 from fewface.web.failures import problem
 
 API = "/api"
@@ -16,6 +17,10 @@ CONTENT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'"
+)
+OWN_ACCOUNT_ONLY = (
+    "This server answers only the account that started it. To let others in, start it with a "
+    "token in FEWFACE_TOKEN."
 )
 PROTECTIVE_HEADERS = {
     # A cached face would outlive its removal from the gallery.
@@ -37,7 +42,7 @@ def is_loopback(host: str) -> bool:
 
 
 class Access:
-    """Refuses other sites always, and other machines unless they hold the token.
+    """Refuses other sites always, and other machines and accounts unless they hold the token.
 
     The token travels in a header, never a cookie, which every port of the host would be sent.
     """
@@ -63,6 +68,8 @@ class Access:
             return problem(403, "This server answers only to localhost and 127.0.0.1.")
         if _is_from_another_site(headers, is_private):
             return problem(403, "Another site may not use this gallery.")
+        if not self._token and is_private and not is_own_account(scope["client"], scope["server"]):
+            return problem(403, OWN_ACCOUNT_ONLY)
         if self._token and is_private and not _bears(headers, self._token):
             response = problem(401, "Send this server's token as 'Authorization: Bearer TOKEN'.")
             response.headers["WWW-Authenticate"] = "Bearer"

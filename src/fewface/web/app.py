@@ -12,9 +12,11 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from fewface.errors import UnavailableError
 from fewface.gallery import Gallery
 from fewface.web import failures
 from fewface.web.access import API, Access
+from fewface.web.accounts import tells_accounts
 from fewface.web.routes import audit, people, recognition
 from fewface.web.schemas import Problem
 from fewface.web.uploads import MAX_PHOTO_BYTES, BodyLimit
@@ -28,7 +30,9 @@ DESCRIPTION = (
 
 
 def create_app(gallery: Gallery, token: str | None = None) -> FastAPI:
-    """An ASGI application for one gallery. Without a `token` it answers this machine alone."""
+    """An ASGI application for one gallery. Without a `token` it answers this account alone."""
+    if not token and not tells_accounts():
+        raise UnavailableError("This system does not say which account is asking: give a token.")
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -9,17 +9,17 @@ import uvicorn
 from fewface.errors import GalleryError, InputError
 from fewface.gallery import Gallery
 from fewface.web.access import is_loopback
+from fewface.web.accounts import LOOPBACK, tells_accounts
 from fewface.web.app import create_app
 
-LOOPBACK = "127.0.0.1"
 TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{16,}")
 SECONDS_TO_FINISH = 10
 
 
 def token_for(address: str, given: str | None) -> str | None:
-    """The token that a server on `address` demands: any but loopback gets one."""
+    """The token that a server on `address` demands: none if it can tell its owner without."""
     if given is None:
-        return None if is_loopback(address) else secrets.token_urlsafe(24)
+        return None if is_loopback(address) and tells_accounts() else secrets.token_urlsafe(24)
     if not TOKEN.fullmatch(given):
         raise InputError("A token needs 16 characters or more: letters, digits and . _ ~ + / = -")
     return given
