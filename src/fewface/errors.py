@@ -1,10 +1,21 @@
 """Errors that a user can act on. The command line prints each as one line."""
 
+from typing import Literal
+
+Cause = Literal["no-face", "several-faces", "enrolled-as-other", "name-taken"]
+
 OUT_OF_MEMORY = "There is not enough free memory. Nothing that was saved before is lost."
 
 
 class FewFaceError(Exception):
-    """A failure whose message names the cause and, where there is one, the next step."""
+    """A failure whose message names the cause and, where there is one, the next step.
+
+    `cause` is set where a program can offer a remedy of its own.
+    """
+
+    def __init__(self, message: str, cause: Cause | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 class InputError(FewFaceError, ValueError):

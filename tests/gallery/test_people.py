@@ -200,3 +200,8 @@ def test_a_rebuild_that_fails_changes_nothing(club, path, monkeypatch):
 def test_another_device_gives_the_same_answers(club, path, strict_device):
     on_device = answers(Gallery(path, device=strict_device))
     assert on_device == pytest.approx(answers(club), rel=1e-3, abs=1e-6)
+
+
+def test_an_empty_path_is_not_the_working_folder(path):
+    with pytest.raises(InputError, match="No such file"):
+        Gallery(path).enrol_folder("")

@@ -1,6 +1,7 @@
 import base64
 import io
 import tempfile
+from unittest.mock import Mock
 
 import numpy as np
 import pillow_heif
@@ -180,3 +181,16 @@ def test_a_probe_reaches_no_file(enrolled, api, path, photos, monkeypatch, route
         assert answer.headers["Cache-Control"] == "no-store"
     assert list(path.parent.iterdir()) == [path]
     assert path.read_bytes() == before
+
+
+def test_a_name_that_looks_like_a_flag_changes_no_cause(enrolled, api, photos):
+    added = api.post("enrol", params={"name": "--face --merge"}, content=photos(20, 1)).json()
+    refused = api.patch("person", params={"name": added["name"]}, json={"name": "--cropped\x1b"})
+    assert (refused.status_code, refused.json()["cause"]) == (422, None)
+
+
+def test_running_out_of_memory_is_too_large(enrolled, api, photos, monkeypatch):
+    monkeypatch.setattr("fewface.Gallery.identify", Mock(side_effect=MemoryError))
+    answer = api.post("identify", content=photos(1, 4))
+    assert answer.status_code == 413
+    assert "free memory" in answer.json()["detail"]

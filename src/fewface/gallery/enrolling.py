@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,12 +40,15 @@ class _Ready(NamedTuple):
     chosen: bool = False
 
 
-def requests_from_folders(paths: Sequence[Path], by_file_name: bool) -> list[Request]:
+def requests_from_folders(
+    paths: Sequence[str | PathLike[str]], by_file_name: bool
+) -> list[Request]:
     """Name each photo after the folder of its person, or after its own file."""
     requests: list[Request] = []
+    several = len(paths) > 1
     for root in paths:
         files = walk_files([root])
-        names = [f.stem for f in files] if by_file_name else name_files(root, files, len(paths) > 1)
+        names = [f.stem for f in files] if by_file_name else name_files(Path(root), files, several)
         requests += map(_request, names, map(label, files))
     if not requests:
         raise InputError(NO_PHOTOS)
@@ -90,7 +94,7 @@ class Enroller:
                 f"with --name and --face 1 to {len(scan.faces)}, counting from the left."
             )
             self._results[index] = Enrolment(
-                scan.file, name, "skipped", reason, faces=tuple(scan.faces)
+                scan.file, name, "skipped", reason, faces=tuple(scan.faces), cause="several-faces"
             )
         return [self._results[index] for index in range(len(requests))]
 
@@ -105,7 +109,9 @@ class Enroller:
                 if face is not None:
                     scan = _choose(scan, face)
                 if scan.error is not None:
-                    self._results[index] = Enrolment(scan.file, name, "skipped", scan.error)
+                    self._results[index] = Enrolment(
+                        scan.file, name, "skipped", scan.error, cause=scan.cause
+                    )
                 elif name is not None and len(scan.faces) > 1:
                     self._crowded[index] = (name, scan)
                 else:
@@ -187,7 +193,7 @@ def _add(tables: Tables, name: str | None, scan: Scan, chosen: bool) -> Enrolmen
         reason = f"This face is already photo number {held}, of {holder or 'a stranger'}."
         if name:
             reason += " If that is wrong, move it ('fewface move')."
-        return Enrolment(scan.file, name, "skipped", reason, held)
+        return Enrolment(scan.file, name, "skipped", reason, held, cause="enrolled-as-other")
     person = tables.find_or_add_person(name) if name else None
     photo = tables.add_photo(person, face, scan.origin, printable(Path(scan.file).name))
     for embedding in scan.embeddings:

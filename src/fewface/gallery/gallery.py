@@ -118,7 +118,7 @@ class Gallery:
         track: Track = silent,
     ) -> list[Enrolment]:
         """Add a folder that holds a folder a person or, `by_file_name`, a photo a person."""
-        requests = requests_from_folders([Path(folder) for folder in folders], by_file_name)
+        requests = requests_from_folders(folders, by_file_name)
         return self._enrol(requests, cropped, min_face, track)
 
     def add_strangers(
@@ -272,7 +272,8 @@ class Gallery:
             else:
                 raise InputError(
                     f"{tables.name(other)} is already enrolled. If the two are one person, merge "
-                    "them (--merge)."
+                    "them (--merge).",
+                    "name-taken",
                 )
 
     def move_photo(self, photo_id: int, name: str) -> None:

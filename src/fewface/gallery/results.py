@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from fewface.errors import Cause
 from fewface.images import Box, Face
 
 
@@ -40,6 +41,7 @@ class Enrolment:
     reason: str = ""
     photo_id: int | None = None
     faces: tuple[Face, ...] = field(default=(), repr=False)
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewface.errors import InputError, PhotoError
+from fewface.errors import Cause, InputError, PhotoError
 from fewface.features.weights import Weights
 from fewface.gallery.matcher import Samples, as_samples, batches
 from fewface.images import (
@@ -48,6 +48,7 @@ class Scan:
     embeddings: list[np.ndarray] = field(default_factory=list)
     origin: bytes | None = None
     error: str | None = None
+    cause: Cause | None = None
 
 
 def samples_of(scans: Sequence[Scan]) -> Samples:
@@ -99,7 +100,7 @@ class Scanner:
                 if self.with_origin:
                     origin = hashlib.sha256(np.ascontiguousarray(pixels).data).digest()[:16]
         except PhotoError as error:
-            return Scan(photo.file, error=str(error))
+            return Scan(photo.file, error=str(error), cause=error.cause)
         embeddings = list(embed_faces(faces, self.weights)) if self.weights else []
         return Scan(photo.file, faces, embeddings, origin)
 
@@ -113,7 +114,8 @@ class Scanner:
         """Scan a photo that must have a face."""
         scan = self(label(photo, ""))
         if scan.error is not None:
-            raise PhotoError(f"{scan.file}: {scan.error}" if scan.file else scan.error)
+            message = f"{scan.file}: {scan.error}" if scan.file else scan.error
+            raise PhotoError(message, scan.cause)
         return scan
 
     def many(

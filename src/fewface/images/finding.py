@@ -56,7 +56,8 @@ def find_faces(
     if not poses:
         raise PhotoError(
             f"No face of {smallest} pixels or more was found. If the photo is already cropped "
-            "to a face, use --cropped; for smaller faces, lower --min-face."
+            "to a face, use --cropped; for smaller faces, lower --min-face.",
+            "no-face",
         )
     poses.sort(key=lambda pose: -pose.width)
     return [Face.at(photo, pose, _box(pose, grey.shape)) for pose in poses]

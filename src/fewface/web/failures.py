@@ -9,8 +9,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from fewface import errors
+from fewface.errors import Cause
 from fewface.gallery.names import printable
-from fewface.web.schemas import Cause, Problem
+from fewface.web.schemas import Problem
 
 STATUSES = (
     (errors.NotEnrolledError, 404),
@@ -19,19 +20,12 @@ STATUSES = (
     (errors.UnavailableError, 503),
     (errors.FewFaceError, 409),
 )
-# The library's messages end by naming the command line's flag that would help.
-REWORDED: dict[str, tuple[Cause, str]] = {
-    "--cropped": ("no-face", "No face was found. Try cropped=true, or a smaller min_face."),
-    "--face": ("several-faces", "It shows several faces. Pick one with face=N, from the left."),
-    "--merge": ("name-taken", "Someone else has that name. Set merge if the two are one person."),
+# The library's own messages for these name the command line's flags.
+REWORDED: dict[Cause | None, str] = {
+    "no-face": "No face was found. Try cropped=true, or a smaller min_face.",
+    "several-faces": "It shows several faces. Pick one with face=N, from the left.",
+    "name-taken": "Someone else has that name. Set merge if the two are one person.",
 }
-
-
-def reword(message: str) -> tuple[Cause | None, str]:
-    """The cause that a library's message describes, and the message without flags."""
-    flags = [flag for flag in REWORDED if flag in message]
-    # The last one counts, since a name earlier in the message may hold anything.
-    return REWORDED[max(flags, key=message.rfind)] if flags else (None, message)
 
 
 def problem(status: int, detail: str, cause: Cause | None = None) -> JSONResponse:
@@ -40,8 +34,7 @@ def problem(status: int, detail: str, cause: Cause | None = None) -> JSONRespons
 
 async def _known(_: Request, error: errors.FewFaceError) -> JSONResponse:
     status = next(status for kind, status in STATUSES if isinstance(error, kind))
-    cause, detail = reword(str(error)) if status == 422 else (None, str(error))
-    return problem(status, detail, cause)
+    return problem(status, REWORDED.get(error.cause, str(error)), error.cause)
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Cause = Literal["no-face", "several-faces", "enrolled-as-other", "name-taken"]
+from fewface.errors import Cause
+
 Box = Annotated[list[int], Field(description="Left, top, width, height in the upright photo.")]
 Picture = Annotated[str, Field(description="A JPEG, as a data URL.")]
 Rate = Annotated[float, Field(description="The share of strangers that may be given a name.")]

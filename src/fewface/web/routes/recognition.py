@@ -10,7 +10,7 @@ from fewface.errors import NotEnrolledError
 from fewface.gallery import Enrolment, Explanation, Gallery
 from fewface.images import read_photo
 from fewface.web import pictures, schemas
-from fewface.web.failures import reword
+from fewface.web.failures import REWORDED
 from fewface.web.routes import JpegResponse, Served
 from fewface.web.uploads import PHOTO_BODY, Uploaded
 
@@ -81,16 +81,11 @@ def make_thumbnail(photo: Uploaded) -> JpegResponse:
 
 
 def _outcome(result: Enrolment) -> schemas.Enrolment:
-    cause: schemas.Cause | None
-    if result.status == "skipped" and result.photo_id is not None:
-        cause, reason = "enrolled-as-other", result.reason
-    else:
-        cause, reason = reword(result.reason)
     return schemas.Enrolment(
         name=result.name,
         status=result.status,
-        reason=reason,
-        cause=cause,
+        reason=REWORDED.get(result.cause, result.reason),
+        cause=result.cause,
         photo_id=result.photo_id,
         boxes=[list(face.box) for face in result.faces],
     )
