@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fewface import Gallery
+from fewface.gallery import auditing
 from fewface.gallery.holdout import person_folds, photo_folds
 from fewface.images import Face
 from tests.gallery.helpers import PEOPLE, PHOTOS, face
@@ -47,6 +48,21 @@ def test_each_kind_of_fault_is_found_and_its_fix_settles_it(club):
         club.fix(finding)
     assert [person.photos for person in club.people()] == [5, 3, 4, 3, 3, 3, 3, 3, 3, 3]
     assert club.audit().findings == ()
+
+
+def test_a_large_gallery_finds_two_names_for_one_person_without_refitting(club, monkeypatch):
+    monkeypatch.setattr(auditing, "person_folds", None)
+    for person in range(PEOPLE, auditing.MOST_FOR_REFITTING):
+        club.enrol(f"P{person}", face(person, 0))
+    club.enrol("Twin", [face(0, 4), face(0, 5)])
+    assert [each.names for each in club.audit().findings] == [("Twin", "P0")]
+
+
+def test_the_size_of_batches_changes_no_audit(club, monkeypatch):
+    club.enrol("Twin", [face(0, 4), face(0, 5)])
+    whole = club.audit()
+    monkeypatch.setattr("fewface.gallery.holdout.BATCH", 2)
+    assert club.audit() == whole
 
 
 def test_an_audit_claims_no_accuracy_without_evidence(path):

@@ -94,8 +94,9 @@ class _Crowd:
         return self._calibration().tail.threshold(LINK_RATE)
 
     def _scored(self, folds: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        calibration, tracked = self._calibration(), self.track(folds, "Grouping", len(folds))
-        for rows, scores in held_out(self.matcher, self.samples, self.keys, tracked):
+        calibration = self._calibration()
+        scored = held_out(self.matcher, self.samples, self.keys, folds, self.track, "Grouping")
+        for rows, scores in scored:
             yield rows, calibration.final(scores)
 
     def merge(self, above: float) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores, batches
 from fewface.methods.window_bench import groups
+from fewface.progress import Track
 
 PHOTO_FOLDS = 5
 PERSON_FOLDS = 10
@@ -35,21 +36,27 @@ def person_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 
 def held_out(
-    matcher: Matcher, samples: Samples, keys: np.ndarray, folds: Iterable[np.ndarray]
+    matcher: Matcher,
+    samples: Samples,
+    keys: np.ndarray,
+    folds: Iterable[np.ndarray],
+    track: Track,
+    description: str,
 ) -> Iterator[tuple[np.ndarray, Scores]]:
     """Batches of each fold's rows, and their scores against the rest: -inf for someone wholly out.
 
     A batch holds all of a person's rows in the fold.
     """
     held = {key: len(matcher.local.template(key)) for key in matcher.identities.tolist()}
-    for fold in folds:
-        rest = matcher.without([own[fold] for own in samples], keys[fold])
-        taken = Counter(keys[fold].tolist())
-        left = [count > taken[key] for key, count in held.items()]
-        for rows in whole_people(fold, keys):
-            scores = np.full((len(samples), len(rows), len(left)), -np.inf)
-            scores[..., left] = rest([own[rows] for own in samples])
-            yield rows, list(scores)
+    steps = [(fold, *step) for fold in folds for step in enumerate(whole_people(fold, keys))]
+    for fold, place, rows in track(steps, description, len(steps)):
+        if place == 0:
+            rest = matcher.without([own[fold] for own in samples], keys[fold])
+            taken = Counter(keys[fold].tolist())
+            left = [count > taken[key] for key, count in held.items()]
+        scores = np.full((len(samples), len(rows), len(held)), -np.inf)
+        scores[..., left] = rest([own[rows] for own in samples])
+        yield rows, list(scores)
 
 
 def whole_people(rows: np.ndarray, keys: np.ndarray) -> Iterator[np.ndarray]:
