@@ -1,10 +1,17 @@
-"""A gallery of 10 to 10,000 people x 3: fresh commands, the library and the web API."""
+"""A gallery of 10 to 10,000 people x 3: each job as a fresh command, a call and a request.
 
+Each interface does the jobs in turn and leaves the gallery as it found it. A command stores the
+new fit before it ends; the library and the server leave that work to the next answer.
+"""
+
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,57 +20,135 @@ import psutil
 from PIL import Image
 
 from benchmarks.blends import SIZES, blends
-from benchmarks.timing import Row, best_time, peak_memory
+from benchmarks.timing import Row, peak_memory, with_bytecode
 from benchmarks.web import serving
 from fewface import Gallery
 
 FEWFACE = Path(sys.executable).with_name("fewface")
+EVENT_PHOTOS = 100
+# Past this, an audit takes minutes whatever calls it, and is timed as a command alone.
+MOST_FOR_EVERY_AUDIT = 1000
+# Past this, `evaluate` is timed by `growth`.
+MOST_TO_EVALUATE = 1000
+
+Jobs = Iterator[tuple[str, Callable[[], object]]]
 
 
-def _command(label: str, *arguments: object) -> Row:
+def _command(folder: Path, job: str, line: str) -> Row:
     start, peak = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with psutil.Popen([FEWFACE, *map(str, arguments)], **quiet) as process:
+    command, environment = [FEWFACE, *line.split()], with_bytecode(folder.parent)
+    with psutil.Popen(command, cwd=folder, env=environment, **quiet) as process:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.01)
     if process.returncode:
-        raise RuntimeError(f"fewface {arguments[0]} ended with code {process.returncode}.")
-    job = f"`{arguments[0]}`, {label}"
-    return Row(job, time.perf_counter() - start, note=f"{peak / 2**20:,.0f} MiB")
+        raise RuntimeError(f"fewface {line} ended with code {process.returncode}.")
+    return Row(f"Command: {job}", time.perf_counter() - start, note=f"{peak / 2**20:,.0f} MiB")
 
 
-def gallery_rows(crops: np.ndarray, folder: Path) -> Iterator[Row]:
-    size, path, probe = f"{len(crops):,} people", folder / "sized.db", folder / "probe.png"
-    for person, own in enumerate(crops):
-        (folder / f"people/{person}").mkdir(parents=True)
-        for number, crop in enumerate(own[:3]):
-            Image.fromarray(crop).save(folder / f"people/{person}/{number}.pgm")
-    Image.fromarray(crops[0, 3]).save(probe)
-    yield _command(f"all {size}", "enrol", path, folder / "people", "--cropped", "--no-weights")
-    yield _command(size, "identify", path, probe, "--cropped")
-    yield _command(size, "explain", path, probe, "--cropped", "--out", folder / "why.png")
-    yield _command(size, "people", path)
-    yield _command(f"one more among {size}", "enrol", path, probe, "--cropped", "--name", "new")
-    yield _command(size, "rename", path, "new", "newer")
-    yield _command(size, "remove", path, "newer", "--yes")
-    if len(crops) < SIZES[-1]:
-        yield _command(size, "threshold", path)
-        yield _command(size, "audit", path)
-        yield _command(size, "rebuild", path)
-    with Gallery(path) as gallery:
-        seconds = best_time(lambda: gallery.identify(probe, cropped=True), repeats=5)
-    yield Row(f"Library identify, {size}", seconds, note=f"file {path.stat().st_size >> 20} MiB")
-    with serving(path) as (client, pid):
-        post = partial(client.post, "identify", content=probe.read_bytes(), params={"cropped": 1})
-        seconds = best_time(lambda: post().raise_for_status(), repeats=5)
-        yield Row(f"Web identify, {size}", seconds, note=peak_memory(pid))
-        seconds = best_time(lambda: client.get("people").raise_for_status())
-        yield Row(f"Web people, {size}", seconds)
+def _command_lines(n_people: int) -> Iterator[tuple[str, str]]:
+    yield "enrol everyone", "enrol club.db people --cropped --no-weights"
+    yield "identify", "identify club.db event/0.png --cropped"
+    yield "explain", "explain club.db event/0.png --cropped --out why.png"
+    yield "people", "people club.db"
+    yield f"identify {EVENT_PHOTOS} photos", "identify club.db event --cropped"
+    yield "find in them", "find club.db 0 event --cropped"
+    yield "sort them", "sort club.db event --cropped --out sorted"
+    yield "group them", "group club.db event --cropped --out groups.png"
+    yield "enrol one more", "enrol club.db event/0.png --cropped --name new"
+    yield "rename", "rename club.db new newer"
+    yield "move a photo", f"move club.db {3 * n_people + 1} newest"
+    yield "remove", "remove club.db newest --yes"
+    yield "add a stranger", "strangers club.db stranger.png --cropped"
+    yield "threshold", "threshold club.db"
+    yield "audit", "audit club.db"
+    yield "rebuild", "rebuild club.db"
+    if n_people <= MOST_TO_EVALUATE:
+        yield "evaluate, one split", "evaluate people --shots 2 --splits 1 --method fewface"
+
+
+def _calls(folder: Path, n_people: int) -> Jobs:
+    probe, gallery = folder / "event/0.png", Gallery(folder / "club.db")
+    identify = partial(gallery.identify, probe, cropped=True)
+    yield "first answer", identify
+    yield "identify", identify
+    yield "explain", lambda: gallery.explain(probe, cropped=True)
+    yield "people", gallery.people
+    in_bulk = partial(gallery.identify_all, probe.parent, cropped=True)
+    yield f"identify {EVENT_PHOTOS} photos", lambda: list(in_bulk())
+    yield "enrol one more", lambda: gallery.enrol("new", probe, cropped=True)
+    yield "the next answer", identify
+    yield "rename", lambda: gallery.rename("new", "newer")
+    yield "remove", lambda: gallery.remove("newer")
+    identify()
+    yield "threshold", gallery.tradeoffs
+    if n_people <= MOST_FOR_EVERY_AUDIT:
+        yield "audit", gallery.audit
+    gallery.close()
+
+
+def _requests(folder: Path, n_people: int, request: Callable[..., object]) -> Jobs:
+    def post(route: str, photo: str = "0.png", **query: str) -> object:
+        content = (folder / "event" / photo).read_bytes()
+        return request("POST", route, content=content, params=query | {"cropped": True})
+
+    identify = partial(post, "identify")
+    yield "first answer", identify
+    yield "identify", identify
+    yield "explain", lambda: post("explain")
+    yield "people", lambda: request("GET", "people")
+    event = [photo.name for photo in (folder / "event").iterdir()]
+    yield f"identify {EVENT_PHOTOS} photos", lambda: list(map(identify, event))
+    yield "enrol one more", lambda: post("enrol", name="new")
+    yield "the next answer", identify
+    yield "rename", lambda: request("PATCH", "person?name=new", json={"name": "newer"})
+    yield "remove", lambda: request("DELETE", "person?name=newer")
+    identify()
+    yield "threshold", lambda: request("GET", "tradeoffs")
+    if n_people <= MOST_FOR_EVERY_AUDIT:
+        yield "audit", lambda: request("GET", "audit")
+
+
+def _timed(interface: str, jobs: Jobs, pid: int) -> Iterator[Row]:
+    for job, run in jobs:
+        Path(f"/proc/{pid}/clear_refs").write_text("5")  # Resets the peak.
+        start = time.perf_counter()
+        run()
+        yield Row(f"{interface}: {job}", time.perf_counter() - start, note=peak_memory(pid))
+
+
+def _library_rows(folder: Path, n_people: int) -> list[Row]:
+    return list(_timed("Library", _calls(folder, n_people), os.getpid()))
+
+
+def _rows_in(folder: Path, n_people: int) -> Iterator[Row]:
+    yield from (_command(folder, *job) for job in _command_lines(n_people))
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        yield from fresh.submit(_library_rows, folder, n_people).result()
+    with serving(folder / "club.db") as (client, pid):
+
+        def request(method: str, route: str, **options: object) -> None:
+            client.request(method, route, **options).raise_for_status()
+
+        yield from _timed("Web", _requests(folder, n_people, request), pid)
+
+
+def _lay_out(crops: np.ndarray, n_people: int, folder: Path) -> None:
+    """The event has further photos of the first people, of whom some may be strangers."""
+    files = {f"people/{p}/{n}.pgm": crops[p, n] for p in range(n_people) for n in range(3)}
+    files |= {f"event/{p}.png": crops[p, 3] for p in range(EVENT_PHOTOS)}
+    for name, crop in (files | {"stranger.png": crops[-1, 0]}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(crop).save(folder / name)
 
 
 def rows(data: Path) -> Iterator[Row]:
-    crops = blends(data, SIZES[-1], 4)
-    for n_people in SIZES:
-        with TemporaryDirectory() as folder:
-            yield from gallery_rows(crops[:n_people], Path(folder))
+    crops = blends(data, SIZES[-1] + 1, 4)
+    with TemporaryDirectory() as root:
+        # The first round compiles bytecode, as an installation does, and is not shown.
+        for round_, n_people in enumerate((SIZES[0], *SIZES)):
+            _lay_out(crops, n_people, folder := Path(root, str(round_)))
+            for row in _rows_in(folder, n_people):
+                if round_:
+                    yield Row(f"{row.job}, {n_people:,} people", row.seconds, note=row.note)

@@ -1,6 +1,5 @@
 """A gallery as it is used: one more person, and a cold command."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,12 +10,11 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmarks.peers import FaceRecognition
-from benchmarks.timing import Row, best_time
+from benchmarks.timing import Row, best_time, with_bytecode
 from fewface import Gallery
 
 PHOTOS = 3
 MANY_PEOPLE = 1000
-PEOPLE = 100
 PEER = "face_recognition"
 
 # The peer's fastest cold run, with its people's embeddings already on disk. Importing
@@ -64,9 +62,9 @@ def one_more_person(
         return Row(job, best_time(add), "building the gallery anew", anew, 10, note)
 
 
-def cold_identify(photos: list[Path], folder: Path) -> Row:
-    enrolled, probe = photos[: PEOPLE * PHOTOS], photos[-1]
-    path, known_file = folder / "club.db", folder / "known.npy"
+def cold_identify(photos: list[Path], folder: Path, people: int) -> Row:
+    enrolled, probe = photos[: people * PHOTOS], photos[-1]
+    path, known_file = folder / f"{people}.db", folder / "known.npy"
     with Gallery(path, weights=False) as gallery:
         _enrol(gallery, enrolled)
     peer = FaceRecognition()
@@ -76,12 +74,11 @@ def cold_identify(photos: list[Path], folder: Path) -> Row:
 
     command = Path(sys.executable).with_name("fewface")
     return Row(
-        "Cold identify of one photo",
+        f"Cold identify of one photo, {people:,} people",
         best_time(lambda: _run(folder, command, "identify", path, probe)),
         PEER,
         best_time(lambda: _run(folder, sys.executable, "-c", COLD_PEER, known_file, probe)),
         target=2,
-        note=f"{PEOPLE} people",
     )
 
 
@@ -93,16 +90,14 @@ def _with_mirrors(crops: list[Path], folder: Path) -> list[Path]:
 
 
 def _run(folder: Path, *command: str | Path) -> None:
-    """Run with bytecode cached, as after an ordinary installation."""
-    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
     root = Path(__file__).parents[1]
-    subprocess.run(command, check=True, capture_output=True, cwd=root, env=os.environ | cached)
+    subprocess.run(command, check=True, capture_output=True, cwd=root, env=with_bytecode(folder))
 
 
 def rows(data: Path) -> Iterator[Row]:
     photos = sorted((data / "lfw").absolute().glob("*/*.jpg"))
     with TemporaryDirectory() as folder:
-        yield cold_identify(photos, Path(folder))
+        yield from (cold_identify(photos, Path(folder), n) for n in (10, 100, MANY_PEOPLE))
         yield one_more_person(photos, Path(folder))
     with TemporaryDirectory() as folder:
         crops = sorted((data / "AR").absolute().glob("*.pgm"))

@@ -1,5 +1,6 @@
 """What every benchmark shares: how a job is timed and how a row is reported."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,6 +31,12 @@ def best_time(job: Callable[[], object], repeats: int = 3) -> float:
 
 def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+def with_bytecode(folder: Path) -> dict[str, str]:
+    """An environment that keeps bytecode in `folder`, as an ordinary installation has it."""
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+    return dict(os.environ) | cached
 
 
 def peak_memory(pid: int | None = None) -> str:
