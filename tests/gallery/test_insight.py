@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fewface import Gallery
-from fewface.gallery import auditing
+from fewface.gallery import holdout
 from fewface.gallery.holdout import person_folds, photo_folds
 from fewface.images import Face
 from tests.gallery.helpers import PEOPLE, PHOTOS, face
@@ -51,8 +51,8 @@ def test_each_kind_of_fault_is_found_and_its_fix_settles_it(club):
 
 
 def test_a_large_gallery_finds_two_names_for_one_person_without_refitting(club, monkeypatch):
-    monkeypatch.setattr(auditing, "person_folds", None)
-    for person in range(PEOPLE, auditing.MOST_FOR_REFITTING):
+    monkeypatch.setattr(holdout, "person_folds", None)
+    for person in range(PEOPLE, holdout.MOST_FOR_REFITTING):
         club.enrol(f"P{person}", face(person, 0))
     club.enrol("Twin", [face(0, 4), face(0, 5)])
     assert [each.names for each in club.audit().findings] == [("Twin", "P0")]
@@ -61,7 +61,7 @@ def test_a_large_gallery_finds_two_names_for_one_person_without_refitting(club, 
 def test_the_size_of_batches_changes_no_audit(club, monkeypatch):
     club.enrol("Twin", [face(0, 4), face(0, 5)])
     whole = club.audit()
-    monkeypatch.setattr("fewface.gallery.holdout.BATCH", 2)
+    monkeypatch.setattr(holdout, "BATCH", 2)
     assert club.audit() == whole
 
 

@@ -8,19 +8,15 @@ import numpy as np
 
 from fewface.gallery.calibration import MOST_A_PERSON, MOST_HELD_OUT
 from fewface.gallery.holdout import (
-    held_out,
+    Holdout,
     nearest_others,
-    person_folds,
-    photo_folds,
     rows_by_key,
-    whole_people,
 )
 from fewface.gallery.live import Live, View
 from fewface.gallery.matcher import Samples, as_samples, batches, correlations
 from fewface.gallery.results import Audit, Finding, Tradeoff
 from fewface.gallery.tables import Entry
 from fewface.gallery.thresholds import is_measured
-from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track, silent
 
 # Crops that correlate this well are one photo, saved twice.
@@ -28,8 +24,6 @@ DUPLICATE_CORRELATION = 0.985
 # A likeness is doubtful this many robust deviations above that of most pairs of people.
 OUTLYING = 4.0
 DEVIATIONS_PER_MAD = 1.4826
-# Among more people than this, one person's presence moves the others' scores by under a tenth.
-MOST_FOR_REFITTING = 500
 
 
 class Trial(NamedTuple):
@@ -53,29 +47,13 @@ class _Loaded:
     def name(self, key: int) -> str:
         return self.view.names[int(np.searchsorted(self.view.fit.matcher.identities, key))]
 
-    def scored(
-        self, folds: list[np.ndarray], track: Track, description: str
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        scored = held_out(self.view.fit.matcher, self.samples, self.keys, folds, track, description)
-        for rows, scores in scored:
-            yield rows, self.view.calibration.final(scores)
-
-    def as_strangers(self, track: Track) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Whole people's rows, and their scores against other people."""
-        fit, description = self.view.fit, "Comparing people"
-        if len(self.view.names) <= MOST_FOR_REFITTING or fit.roster.method != DEFAULT_METHOD:
-            yield from self.scored(person_folds(rows_by_key(self.keys)), track, description)
-            return
-        pieces = list(whole_people(np.arange(len(self.keys)), self.keys))
-        for rows in track(pieces, description, len(pieces)):
-            scores = self.view.scores([own[rows] for own in self.samples])
-            scores[self.keys[rows, None] == fit.matcher.identities] = -np.inf
-            yield rows, scores
+    def holdout(self, track: Track) -> Holdout:
+        matcher, final = self.view.fit.matcher, self.view.calibration.final
+        return Holdout(matcher, self.samples, self.keys, final, track)
 
     def trials(self, track: Track = silent) -> list[Trial]:
         trials = []
-        folds = photo_folds(rows_by_key(self.keys))
-        for rows, scores in self.scored(folds, track, "Checking photos"):
+        for rows, scores in self.holdout(track).photos("Checking photos"):
             columns = np.searchsorted(self.view.fit.matcher.identities, self.keys[rows])
             for row, column, own in zip(rows.tolist(), columns, scores, strict=True):
                 score, own[column] = float(own[column]), -np.inf
@@ -114,7 +92,7 @@ def audit(live: Live, track: Track) -> Audit:
     keys = np.array([entry.person for entry in entries])
     loaded = _Loaded(view, entries, as_samples(faces, embeddings), keys)
     trials = loaded.trials(track)
-    nearest = nearest_others(keys, view.fit.matcher.identities, loaded.as_strangers(track))
+    nearest = nearest_others(loaded.holdout(track), "Comparing people")
     bar = _doubtful_score(view, [score for score, _ in nearest.values()], trials)
     twins = list(_same_people(loaded, nearest, bar))
     findings = (

@@ -1,6 +1,6 @@
 """Unknown faces that recur, gathered so that they can be named at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from fewface.errors import TooLargeError
 from fewface.features.weights import Weights
 from fewface.gallery.calibration import Calibration
-from fewface.gallery.holdout import held_out, nearest_others, person_folds, photo_folds, rows_by_key
+from fewface.gallery.holdout import Holdout, nearest_others, rows_by_key
 from fewface.gallery.matcher import Matcher, Samples, as_samples, batches
 from fewface.gallery.priors import Traits, prior_tail
 from fewface.gallery.recognisers import EMBEDDING
@@ -93,16 +93,12 @@ class _Crowd:
     def threshold(self) -> float:
         return self._calibration().tail.threshold(LINK_RATE)
 
-    def _scored(self, folds: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        calibration = self._calibration()
-        scored = held_out(self.matcher, self.samples, self.keys, folds, self.track, "Grouping")
-        for rows, scores in scored:
-            yield rows, calibration.final(scores)
+    def _holdout(self) -> Holdout:
+        return Holdout(self.matcher, self.samples, self.keys, self._calibration().final, self.track)
 
     def merge(self, above: float) -> bool:
         """Join each group to the one that it passes for, surest first. True if any were."""
-        scored = self._scored(person_folds(rows_by_key(self.keys)))
-        nearest = nearest_others(self.keys, self.matcher.identities, scored)
+        nearest = nearest_others(self._holdout(), "Grouping")
         keys = self.keys.copy()
         for key, (score, other) in sorted(nearest.items(), key=lambda item: item[1], reverse=True):
             ours, theirs = keys == keys[key], keys == keys[other]
@@ -114,7 +110,7 @@ class _Crowd:
     def drop_misfits(self) -> None:
         """Set apart each face that the rest of its group would call unknown."""
         fits, threshold = np.zeros(len(self.keys), bool), self.threshold()
-        for rows, scores in self._scored(photo_folds(rows_by_key(self.keys))):
+        for rows, scores in self._holdout().photos("Grouping"):
             columns = np.searchsorted(self.matcher.identities, self.keys[rows])
             fits[rows] = scores[np.arange(len(rows)), columns] > threshold
         keys = np.arange(len(fits))

@@ -1,17 +1,24 @@
 """Scoring enrolled photos as if they were new."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from math import ceil, isqrt
 
 import numpy as np
 
 from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores, batches
+from fewface.methods.registry import DEFAULT_METHOD
 from fewface.methods.window_bench import groups
-from fewface.progress import Track
+from fewface.progress import Track, silent
 
 PHOTO_FOLDS = 5
 PERSON_FOLDS = 10
+# Among more people than this, one person's presence moves the others' scores by under a tenth.
+MOST_FOR_REFITTING = 500
+
+# Rows, and their final scores against everyone.
+Scored = Iterator[tuple[np.ndarray, np.ndarray]]
 
 
 def photo_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -35,33 +42,50 @@ def person_folds(people: Sequence[np.ndarray]) -> list[np.ndarray]:
     return [np.concatenate(fold) for fold in folds]
 
 
-def held_out(
-    matcher: Matcher,
-    samples: Samples,
-    keys: np.ndarray,
-    folds: Iterable[np.ndarray],
-    track: Track,
-    description: str,
-) -> Iterator[tuple[np.ndarray, Scores]]:
-    """Batches of each fold's rows, and their scores against the rest: -inf for someone wholly out.
+@dataclass(frozen=True)
+class Holdout:
+    """Enrolled photos, scored a batch at a time. A batch parts nobody's rows."""
 
-    A batch holds all of a person's rows in the fold.
-    """
-    held = {key: len(matcher.local.template(key)) for key in matcher.identities.tolist()}
-    steps = [(fold, *step) for fold in folds for step in enumerate(whole_people(fold, keys))]
-    for fold, place, rows in track(steps, description, len(steps)):
-        if place == 0:
-            rest = matcher.without([own[fold] for own in samples], keys[fold])
-            taken = Counter(keys[fold].tolist())
-            left = [count > taken[key] for key, count in held.items()]
-        scores = np.full((len(samples), len(rows), len(held)), -np.inf)
-        scores[..., left] = rest([own[rows] for own in samples])
-        yield rows, list(scores)
+    matcher: Matcher
+    samples: Samples
+    keys: np.ndarray
+    final: Callable[[Scores], np.ndarray]
+    track: Track = silent
 
+    def photos(self, description: str) -> Scored:
+        """Each photo against a gallery without it. Lone photos are left out."""
+        return self._by_fold(photo_folds(rows_by_key(self.keys)), description)
 
-def whole_people(rows: np.ndarray, keys: np.ndarray) -> Iterator[np.ndarray]:
-    """`rows` in batches that part nobody's."""
-    return (rows[np.concatenate(people)] for people in groups(rows_by_key(keys[rows]), BATCH))
+    def people(self, description: str) -> Scored:
+        """Each person's photos against other people; their own column is -inf."""
+        identities = self.matcher.identities
+        if len(identities) <= MOST_FOR_REFITTING or DEFAULT_METHOD not in self.matcher.parts:
+            yield from self._by_fold(person_folds(rows_by_key(self.keys)), description)
+            return
+        steps = list(self._batches(np.arange(len(self.keys))))
+        for rows in self.track(steps, description, len(steps)):
+            scores = self.final(self.matcher.scores(self._take(rows)))
+            scores[self.keys[rows, None] == identities] = -np.inf
+            yield rows, scores
+
+    def _by_fold(self, folds: Iterable[np.ndarray], description: str) -> Scored:
+        matcher = self.matcher
+        held = {key: len(matcher.local.template(key)) for key in matcher.identities.tolist()}
+        steps = [(fold, *step) for fold in folds for step in enumerate(self._batches(fold))]
+        for fold, place, rows in self.track(steps, description, len(steps)):
+            if place == 0:
+                rest = matcher.without(self._take(fold), self.keys[fold])
+                taken = Counter(self.keys[fold].tolist())
+                left = [count > taken[key] for key, count in held.items()]
+            scores = np.full((len(rows), len(held)), -np.inf)
+            scores[:, left] = self.final(rest(self._take(rows)))
+            yield rows, scores
+
+    def _take(self, rows: np.ndarray) -> Samples:
+        return [own[rows] for own in self.samples]
+
+    def _batches(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        return (rows[np.concatenate(own)] for own in groups(rows_by_key(self.keys[rows]), BATCH))
 
 
 def rows_by_key(keys: np.ndarray) -> list[np.ndarray]:
@@ -69,12 +93,11 @@ def rows_by_key(keys: np.ndarray) -> list[np.ndarray]:
     return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
 
 
-def nearest_others(
-    keys: np.ndarray, identities: np.ndarray, scored: Iterable[tuple[np.ndarray, np.ndarray]]
-) -> dict[int, tuple[float, int]]:
+def nearest_others(holdout: Holdout, description: str) -> dict[int, tuple[float, int]]:
     """For each person, the typical score and key of whom their photos pass for without them."""
     nearest: dict[int, tuple[float, int]] = {}
-    for rows, scores in scored:
+    keys, identities = holdout.keys, holdout.matcher.identities
+    for rows, scores in holdout.people(description):
         for own in rows_by_key(keys[rows]):
             # The lower median: one mislabelled photo of two must not speak for the person.
             typical = np.sort(scores[own], axis=0)[(len(own) - 1) // 2]
