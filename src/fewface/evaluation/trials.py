@@ -12,7 +12,7 @@ from fewface.errors import InputError
 from fewface.evaluation.metrics import Matches
 from fewface.evaluation.protocols import Split
 from fewface.evaluation.scoring import choose_scorer
-from fewface.solvers.threads import slices
+from fewface.solvers.threads import batches
 
 PROBES_PER_BATCH = 2048
 PROBES_SAMPLED = 64
@@ -54,9 +54,9 @@ def run_trial(estimator: Any, X: np.ndarray, names: np.ndarray, split: Split) ->
     sample = split.probes[:: max(1, len(split.probes) // PROBES_SAMPLED)]
     scorer = choose_scorer(model, X[sample], people)
     start = time.perf_counter()
-    batches = (split.probes[rows] for rows in slices(len(split.probes), PROBES_PER_BATCH))
     parts = [
-        Matches.from_scores(scorer(model, X[rows], people), people, names[rows]) for rows in batches
+        Matches.from_scores(scorer(model, X[rows], people), people, names[rows])
+        for rows in batches(split.probes, PROBES_PER_BATCH)
     ]
     return Outcome(Matches.join(parts), fit_seconds, time.perf_counter() - start)
 

@@ -15,7 +15,7 @@ from fewface.features.lbp import LBP
 from fewface.solvers.checks import require_count, require_positive
 from fewface.solvers.discriminant import discriminants
 from fewface.solvers.principal import Principal
-from fewface.solvers.threads import slices
+from fewface.solvers.threads import batches
 
 LBP_CELLS = 8
 PHOTOS_PER_BATCH = 256
@@ -60,8 +60,8 @@ class BlockLDA(TransformerMixin, BaseEstimator):
         """Turn rows of grey pixels into the four quarters' features, side by side."""
         check_is_fitted(self)
         photos = validate_data(self, X, reset=False)
-        batches = slices(len(photos), PHOTOS_PER_BATCH)
-        return np.concatenate([self._project(photos[rows]) for rows in batches], dtype=np.float32)
+        projected = [self._project(batch) for batch in batches(photos, PHOTOS_PER_BATCH)]
+        return np.concatenate(projected, dtype=np.float32)
 
     def _project(self, photos: np.ndarray) -> np.ndarray:
         quarters = zip(self._blocks(photos), self.means_, self.axes_, strict=True)

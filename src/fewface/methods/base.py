@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewface.errors import InputError
 from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import slices
+from fewface.solvers.threads import batches, slices
 
 PROBES_PER_BATCH = 1024
 
@@ -69,11 +69,7 @@ class Identifier(ClassifierMixin, BaseEstimator, ABC):
         return validate_data(self, X, reset=False)
 
     def _batches(self, X: ArrayLike) -> Iterator[np.ndarray]:
-        return in_batches(self._probes(X))
-
-
-def in_batches(X: np.ndarray) -> Iterator[np.ndarray]:
-    return (X[rows] for rows in slices(len(X), PROBES_PER_BATCH))
+        return batches(self._probes(X), PROBES_PER_BATCH)
 
 
 def number_names(names: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

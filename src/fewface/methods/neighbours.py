@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewface.methods.base import Identifier, in_batches, number_names
+from fewface.methods.base import PROBES_PER_BATCH, Identifier, number_names
 from fewface.solvers.checks import require_choice
 from fewface.solvers.classes import first_rows
 from fewface.solvers.devices import Array, namespace, to_numpy
 from fewface.solvers.memory import require_memory
+from fewface.solvers.threads import batches
 
 METRICS = ("cosine", "euclidean")
 TIE_BREAK = 1e-9
@@ -53,7 +54,7 @@ class NearestPhoto(Identifier):
         check_is_fitted(self)
         photos, names = validate_data(self, X, y, reset=False)
         classes, owner = number_names(names)
-        self._keep(self._embed_all(in_batches(photos)), owner)
+        self._keep(self._embed_all(batches(photos, PROBES_PER_BATCH)), owner)
         self.classes_ = classes
         return self
 

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
-from fewface.methods.base import in_batches
+from fewface.methods.base import PROBES_PER_BATCH
 from fewface.methods.neighbours import NearestPhoto
 from fewface.solvers.checks import require_count
 from fewface.solvers.devices import Array, to_numpy
 from fewface.solvers.memory import require_memory
 from fewface.solvers.principal import Principal
+from fewface.solvers.threads import batches
 
 
 class Projector(TransformerMixin, NearestPhoto):
@@ -30,8 +31,8 @@ class Projector(TransformerMixin, NearestPhoto):
         probes = self.transform(X)
         for k in dimensions:
             require_count(dimension=k)
-            batches = in_batches(probes[:, :k])
-            yield np.concatenate([self._match(one, self.gallery_[:, :k], np) for one in batches])
+            leading = batches(probes[:, :k], PROBES_PER_BATCH)
+            yield np.concatenate([self._match(one, self.gallery_[:, :k], np) for one in leading])
 
     def _centred(self, X: np.ndarray, xp: Any) -> Array:
         centred = xp.astype(xp.asarray(X), xp.float64)
