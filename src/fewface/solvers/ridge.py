@@ -1,32 +1,34 @@
 """Ridge coding: minimise |x - c @ atoms|^2 + alpha |c|^2."""
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, qr, solve_triangular
 
+from fewface.solvers.inverses import triangular_whitener
 from fewface.solvers.products import gram_matrix
 
 # For probes of length 1.
 TOLERANCE = 1e-3
 
 
-def _factor(rows: np.ndarray, alpha: float) -> np.ndarray:
+def _whitener(rows: np.ndarray, alpha: float) -> np.ndarray:
+    # Not SciPy's solvers: their BLAS has threads of its own, which would spin against NumPy's.
     gram = gram_matrix(rows)
     gram[np.diag_indices_from(gram)] += alpha
-    return cholesky(gram, lower=True, overwrite_a=True, check_finite=False)
+    return triangular_whitener(gram, np)
 
 
 def ridge_filters(atoms: np.ndarray, alpha: float) -> np.ndarray:
     """Filters, in the shape of `atoms`, that give the codes as probes @ filters.T."""
     if len(atoms) > atoms.shape[1]:
         return ridge_filters(atoms.T, alpha).T
-    return cho_solve((_factor(atoms, alpha), True), atoms, check_finite=False)
+    root = _whitener(atoms, alpha)
+    return root @ (root.T @ atoms)
 
 
 def ridge_basis(atoms: np.ndarray, alpha: float) -> np.ndarray:
     """Rows, at most n_features of them, that give the fit as probes @ basis.T @ basis."""
     if len(atoms) > atoms.shape[1]:
-        atoms = qr(atoms, mode="r", check_finite=False)[0][: atoms.shape[1]]
-    return solve_triangular(_factor(atoms, alpha), atoms, lower=True, check_finite=False)
+        atoms = np.linalg.qr(atoms, mode="r")
+    return _whitener(atoms, alpha).T @ atoms
 
 
 def weighted_fit(
