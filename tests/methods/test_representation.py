@@ -6,11 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso
 from sklearn.preprocessing import normalize
+from sklearn.random_projection import GaussianRandomProjection
 
 from fewface.errors import InputError, TooLargeError
+from fewface.features import BlockLDA
 from fewface.methods import (
     CRC,
     ESRC,
@@ -24,6 +27,7 @@ from fewface.methods import (
     RRC,
     SRC,
     SSRC,
+    NearestNeighbour,
     ProCRC,
 )
 from fewface.solvers import nuclear, ridge, robust_pca
@@ -31,6 +35,7 @@ from fewface.solvers.metafaces import learn_metafaces
 
 norm = np.linalg.norm
 SPARSE_CODERS = [SRC, ESRC, SSRC, LRSESC, LRSC, MFL]
+METHODS = [*SPARSE_CODERS, LRC, RLRC1, RLRC2, CRC, ProCRC, RRC, NMR]
 galleries = given(
     sizes=st.lists(st.integers(1, 4), min_size=2, max_size=5),
     n_features=st.sampled_from([6, 40]),
@@ -245,7 +250,62 @@ def test_robust_losses_see_past_a_block_that_defeats_least_squares(method, orl):
     assert method.fit(X, y).score(probes, y) > CRC().fit(X, y).score(probes, y) + 0.1
 
 
-@pytest.mark.parametrize("method", [*SPARSE_CODERS, LRC, RLRC1, RLRC2, CRC, ProCRC, RRC, NMR])
+@pytest.fixture(scope="module", params=["block LDA", "every component", "random"])
+def dependent(request, orl):
+    """Five ORL photos a person and the other five, as features with no room to spare."""
+    X, y = orl.reshape(400, 28, 4, 23, 4).mean(axis=(2, 4)).reshape(400, -1), np.arange(400) // 10
+    enrolled = np.arange(400) % 10 < 5
+    features = {
+        "block LDA": BlockLDA((28, 23)),
+        "every component": PCA(199, svd_solver="full"),
+        "random": GaussianRandomProjection(200, random_state=0),
+    }[request.param]
+    X = features.fit(X[enrolled], y[enrolled]).transform(X)
+    return (X[enrolled], y[enrolled]), (X[~enrolled], y[~enrolled])
+
+
+# LR+SC is left out: what it drops as error is, on any features, part of the face.
+@pytest.mark.parametrize("method", [method for method in METHODS if method is not LRSC])
+def test_no_default_collapses_on_dependent_photos(method, dependent):
+    photos, probes = dependent
+    baseline = NearestNeighbour().fit(*photos).score(*probes)
+    assert method().fit(*photos).score(*probes) > baseline - 0.1
+
+
+def test_pixels_keep_the_settings_behind_the_published_figures(orl):
+    X, y = orl[:, ::2, ::2].reshape(400, -1)[::2], np.arange(200) // 5
+    expected = {SRC: 5e-4, ESRC: 1e-3, LRSESC: 1e-3, MFL: 1e-3, LRC: 1e-4, RLRC1: 1e-4, RLRC2: 1e-4}
+    assert {method: method().fit(X, y).alpha_ for method in expected} == expected
+    assert RRC().fit(X, y).inliers_ == 0.8
+
+
+@pytest.mark.parametrize(("n_features", "part"), [(40, 0), (20, 0), (16, 0.25), (10, 1), (5, 1)])
+def test_the_default_penalty_grows_as_photos_catch_up_with_features(n_features, part):
+    X, y, _ = gallery(n_features=n_features)
+    variance = 1 - norm(X.mean(axis=0)) ** 2
+    assert RLRC1().fit(X, y).alpha_ == pytest.approx(max(1e-4, 0.2 * part * variance))
+
+
+@galleries
+def test_centred_photos_get_the_whole_share_at_any_scale(sizes, n_features, seed):
+    X, y, _ = gallery(sizes, n_features, seed)
+    X, y = np.vstack([X, -X]) * 10.0 ** (seed % 9 - 4), np.tile(y, 2)
+    assert CRC().fit(X, y).alpha_ == pytest.approx(0.2)
+    assert RRC().fit(X, y).inliers_ == pytest.approx(1)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_given_penalty_is_used_as_it_is(method):
+    X, y, probes = gallery(n_features=9)
+    X, probes = X - X.mean(axis=0), probes - X.mean(axis=0)
+    default = method().fit(X, y)
+    assert default.alpha is None
+    assert method(alpha=2e-5).fit(X, y).alpha_ == 2e-5
+    same = method(alpha=default.alpha_).fit(X, y)
+    assert np.array_equal(same.identity_scores(probes), default.identity_scores(probes))
+
+
+@pytest.mark.parametrize("method", METHODS)
 def test_a_black_probe_scores_below_every_true_match(method):
     X, y, probes = gallery()
     model = method().fit(X, y)

@@ -4,6 +4,7 @@ import numpy as np
 
 from fewface.methods.representation import (
     TINY,
+    Penalty,
     Representation,
     class_residuals,
     residual_scores,
@@ -19,16 +20,14 @@ class CRC(Representation):
     """Collaborative representation (Zhang et al. 2011).
 
     A person's score is the length of their part of the code, over the residual that it leaves.
-    `alpha` is the ridge, for photos and probes of length 1.
+    `alpha` is the ridge, for photos and probes of length 1. By default it follows the photos.
     """
 
-    def __init__(self, alpha: float = 1e-3) -> None:
-        self.alpha = alpha
+    _penalty = Penalty(1e-3, share=0.2)
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
-        require_positive(alpha=self.alpha)
         self.atoms_ = photos
-        self.filters_ = ridge_filters(photos, self.alpha)
+        self.filters_ = ridge_filters(photos, self.alpha_)
 
     def _compare(self, probes: np.ndarray) -> np.ndarray:
         codes = probes @ self.filters_.T
@@ -43,18 +42,20 @@ class ProCRC(Representation):
 
     Parameters
     ----------
-    alpha : float
+    alpha : float, optional
         The ridge, for photos and probes of length 1.
     gamma : float
         The penalty on the mean, over people, of that squared distance.
     """
 
-    def __init__(self, alpha: float = 1e-3, *, gamma: float = 0.1) -> None:
-        self.alpha = alpha
+    _penalty = Penalty(1e-3)
+
+    def __init__(self, alpha: float | None = None, *, gamma: float = 0.1) -> None:
+        super().__init__(alpha)
         self.gamma = gamma
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
-        require_positive(alpha=self.alpha, gamma=self.gamma)
+        require_positive(gamma=self.gamma)
         n_people = len(self.classes_)
         weight = self.gamma / n_people if n_people > 1 else 0.0
         shared = 1 + weight * (n_people - 2)
@@ -63,8 +64,8 @@ class ProCRC(Representation):
         whitened, roots = np.empty_like(photos), []
         for rows in rows_by_size(owner):
             own = photos[rows]
-            blocks = weight * own @ own.mT + self.alpha * np.eye(rows.shape[1])
-            roots.append(inverse_roots(blocks, self.alpha))
+            blocks = weight * own @ own.mT + self.alpha_ * np.eye(rows.shape[1])
+            roots.append(inverse_roots(blocks, self.alpha_))
             whitened[rows] = roots[-1] @ own
         self.atoms_ = photos
         self.filters_ = ridge_filters(whitened, 1 / shared) / shared

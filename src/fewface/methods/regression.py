@@ -8,11 +8,11 @@ import numpy as np
 
 from fewface.methods.representation import (
     TINY,
+    Penalty,
     Representation,
     residual_scores,
     sum_by_person,
 )
-from fewface.solvers.checks import require_positive
 from fewface.solvers.classes import rows_by_size
 from fewface.solvers.inverses import inverse_roots
 from fewface.solvers.ridge import ridge_basis, ridge_filters
@@ -21,17 +21,13 @@ from fewface.solvers.ridge import ridge_basis, ridge_filters
 class SpanClassifier(Representation):
     """`alpha` is the ridge in each distance, for photos and probes of length 1."""
 
-    def __init__(self, alpha: float = 1e-4) -> None:
-        self.alpha = alpha
-
     def _own_bases(self, photos: np.ndarray) -> np.ndarray:
         """Rows on which a probe's energy is what its owner's photos explain."""
-        require_positive(alpha=self.alpha)
         bases = np.empty_like(photos)
         for rows in rows_by_size(self.owner_):
             own = photos[rows]
-            gram = own @ own.mT + self.alpha * np.eye(rows.shape[1])
-            bases[rows] = inverse_roots(gram, self.alpha) @ own
+            gram = own @ own.mT + self.alpha_ * np.eye(rows.shape[1])
+            bases[rows] = inverse_roots(gram, self.alpha_) @ own
         return bases
 
     def _unique_bases(self, photos: np.ndarray) -> np.ndarray:
@@ -40,11 +36,10 @@ class SpanClassifier(Representation):
         With H = (photos @ photos.T + alpha I)^-1, leaving out person l raises the squared
         distance by c_l @ inv(H_ll) @ c_l, so one factorisation serves everyone.
         """
-        require_positive(alpha=self.alpha)
-        bases = ridge_filters(photos, self.alpha)
+        bases = ridge_filters(photos, self.alpha_)
         for rows in rows_by_size(self.owner_):
-            blocks = (np.eye(rows.shape[1]) - bases[rows] @ photos[rows].mT) / self.alpha
-            bases[rows] = inverse_roots(blocks, 1 / (len(photos) + self.alpha)) @ bases[rows]
+            blocks = (np.eye(rows.shape[1]) - bases[rows] @ photos[rows].mT) / self.alpha_
+            bases[rows] = inverse_roots(blocks, 1 / (len(photos) + self.alpha_)) @ bases[rows]
         return bases
 
     def _energies(self, probes: np.ndarray, bases: np.ndarray) -> np.ndarray:
@@ -56,6 +51,8 @@ class LRC(SpanClassifier):
 
     Nearest feature subspace (NFS; Chien and Wu 2002) is the same rule.
     """
+
+    _penalty = Penalty(1e-4)
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
         self.own_bases_ = self._own_bases(photos)
@@ -72,6 +69,8 @@ class RLRC1(SpanClassifier):
     same, and a stranger does not score high merely for being far from everyone.
     """
 
+    _penalty = Penalty(1e-4, share=0.2)
+
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
         self.unique_bases_ = self._unique_bases(photos)
 
@@ -82,10 +81,12 @@ class RLRC1(SpanClassifier):
 class RLRC2(SpanClassifier):
     """Mi et al. 2012: distance to everyone else's span, over distance to the person's own."""
 
+    _penalty = Penalty(1e-4, share=0.003)
+
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
         self.own_bases_ = self._own_bases(photos)
         self.unique_bases_ = self._unique_bases(photos)
-        self.basis_ = ridge_basis(photos, self.alpha)
+        self.basis_ = ridge_basis(photos, self.alpha_)
 
     def _compare(self, probes: np.ndarray) -> np.ndarray:
         energy = np.vecdot(probes, probes)[:, None]

@@ -1,11 +1,13 @@
 """What the methods that rebuild a probe from enrolled photos share."""
 
 from abc import abstractmethod
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.utils import Tags
 
 from fewface.methods.base import Identifier
+from fewface.solvers.checks import require_positive
 from fewface.solvers.classes import first_rows, rows_by_size
 from fewface.solvers.memory import require_memory
 
@@ -13,8 +15,33 @@ TINY = 1e-12
 WORKING_COPIES = 6
 
 
+class Penalty(NamedTuple):
+    """A method's default `alpha`: `least`, which suits pixels, or up to `share` of the `spread`.
+
+    Centred photos, and photos as many as their features, are linearly dependent or nearly so, and
+    under a small penalty they rebuild a probe from huge coefficients that cancel. So the share is
+    phased in as either the spread or the photos a feature go from a half to 1.
+    """
+
+    least: float
+    share: float = 0.0
+
+    def for_photos(self, photos: np.ndarray) -> float:
+        variance = spread(photos)
+        dependence = max(variance, len(photos) / photos.shape[1])
+        return max(self.least, self.share * variance * min(2 * dependence - 1, 1))
+
+
 class Representation(Identifier):
-    """Sees photos and probes at unit length, and photos in the order of their owners."""
+    """Sees photos and probes at unit length, and photos in the order of their owners.
+
+    `alpha_` is the penalty in use: `alpha`, or if that is None the method's `Penalty`.
+    """
+
+    _penalty: ClassVar[Penalty]
+
+    def __init__(self, alpha: float | None = None) -> None:
+        self.alpha = alpha
 
     @abstractmethod
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None: ...
@@ -29,7 +56,10 @@ class Representation(Identifier):
         require_memory(8 * n_values, f"{type(self).__name__} on {len(X):,} photos")
         order = np.argsort(owner, kind="stable")
         self.owner_ = owner[order]
-        self._learn(unit_rows(X[order]), self.owner_)
+        photos = unit_rows(X[order])
+        self.alpha_ = self._penalty.for_photos(photos) if self.alpha is None else self.alpha
+        require_positive(alpha=self.alpha_)
+        self._learn(photos, self.owner_)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return self._compare(unit_rows(X))
@@ -48,6 +78,11 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
     rows /= np.where(peaks > 0, peaks, 1)
     rows /= np.sqrt(np.maximum(np.vecdot(rows, rows), 1))[..., None]
     return rows
+
+
+def spread(photos: np.ndarray) -> float:
+    """The variance of rows of length 1 about their mean: about 0.1 for pixels, 1 once centred."""
+    return min(float(photos.var(axis=0).sum()), 1.0)
 
 
 def sum_by_person(values: np.ndarray, owner: np.ndarray, axis: int = 1) -> np.ndarray:

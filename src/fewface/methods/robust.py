@@ -7,13 +7,14 @@ import numpy as np
 from scipy.special import expit
 
 from fewface.features.geometry import Shape, resolve_shape
-from fewface.methods.representation import TINY, Representation, residual_scores
-from fewface.solvers.checks import require_count, require_positive, require_share
+from fewface.methods.representation import TINY, Penalty, Representation, residual_scores, spread
+from fewface.solvers.checks import require_count, require_share
 from fewface.solvers.classes import first_rows
 from fewface.solvers.nuclear import nuclear_filters, nuclear_norms, nuclear_regression
 from fewface.solvers.ridge import ridge_basis, ridge_filters, weighted_fit
 
 STEEPNESS = 8
+PIXEL_INLIERS = 0.8
 
 
 class RRC(Representation):
@@ -21,30 +22,36 @@ class RRC(Representation):
 
     Parameters
     ----------
-    alpha : float
-        The ridge, for photos and probes of length 1.
-    inliers : float in (0, 1]
-        The share of a probe's features that keep a weight of a half or more.
+    alpha : float, optional
+        The ridge, for photos and probes of length 1. By default it follows the photos.
+    inliers : float in (0, 1], optional
+        The share of a probe's features that keep a weight of a half or more. By default 0.8, or
+        the photos' spread if that is more: centred features' largest values are no occlusion, but
+        what tells people apart. `inliers_` is the share in use.
     n_rounds : int
         How often the weights are estimated.
     """
 
-    def __init__(self, alpha: float = 2e-4, *, inliers: float = 0.8, n_rounds: int = 3) -> None:
-        self.alpha = alpha
+    _penalty = Penalty(2e-4, share=0.03)
+
+    def __init__(
+        self, alpha: float | None = None, *, inliers: float | None = None, n_rounds: int = 3
+    ) -> None:
+        super().__init__(alpha)
         self.inliers = inliers
         self.n_rounds = n_rounds
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
-        require_positive(alpha=self.alpha)
-        require_share(inliers=self.inliers)
+        self.inliers_ = max(PIXEL_INLIERS, spread(photos)) if self.inliers is None else self.inliers
+        require_share(inliers=self.inliers_)
         require_count(n_rounds=self.n_rounds)
         self.atoms_ = photos
-        self.filters_ = ridge_filters(photos, self.alpha)
-        self.basis_ = ridge_basis(photos, self.alpha)
+        self.filters_ = ridge_filters(photos, self.alpha_)
+        self.basis_ = ridge_basis(photos, self.alpha_)
 
     def _weights(self, errors: np.ndarray) -> np.ndarray:
         squares = errors**2
-        knee = np.quantile(squares, self.inliers, axis=1, keepdims=True, method="lower")
+        knee = np.quantile(squares, self.inliers_, axis=1, keepdims=True, method="lower")
         return expit(STEEPNESS * (1 - squares / np.maximum(knee, TINY)))
 
     def _compare(self, probes: np.ndarray) -> np.ndarray:
@@ -70,13 +77,15 @@ class NMR(Representation):
     image_shape : (height, width), optional
         By default a square where the number of features is one. Other feature vectors count as
         an image of one row, whose nuclear norm is its length.
-    alpha : float
+    alpha : float, optional
         The ridge, for photos and probes of length 1.
     """
 
-    def __init__(self, image_shape: Shape | None = None, *, alpha: float = 0.05) -> None:
+    _penalty = Penalty(0.05)
+
+    def __init__(self, image_shape: Shape | None = None, *, alpha: float | None = None) -> None:
+        super().__init__(alpha)
         self.image_shape = image_shape
-        self.alpha = alpha
 
     def _shape(self) -> Shape:
         n_features = self.n_features_in_
@@ -85,9 +94,8 @@ class NMR(Representation):
         return resolve_shape(self.image_shape, n_features)
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
-        require_positive(alpha=self.alpha)
         self.atoms_ = photos
-        self.filters_ = nuclear_filters(photos, self._shape(), self.alpha)
+        self.filters_ = nuclear_filters(photos, self._shape(), self.alpha_)
 
     def _compare(self, probes: np.ndarray) -> np.ndarray:
         shape = self._shape()

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from fewface.methods.representation import (
     TINY,
+    Penalty,
     Representation,
     class_residuals,
     residual_scores,
@@ -33,12 +34,15 @@ class SparseCoder(Representation):
 
     Parameters
     ----------
-    alpha : float
+    alpha : float, optional
         The lasso's penalty, as in `fewface.solvers.lasso`, on atoms and probes of length 1.
+        By default it follows the photos.
     device : {"cpu", "cuda"}
 
     Attributes
     ----------
+    alpha_ : float
+        The penalty in use.
     dictionary_ : ndarray of shape (n_atoms, n_features)
         Atoms that belong to a person.
     owner_ : ndarray of shape (n_atoms,)
@@ -47,8 +51,10 @@ class SparseCoder(Representation):
         Atoms that everyone shares, such as lighting and occlusion. There may be none.
     """
 
-    def __init__(self, alpha: float = 1e-3, *, device: str = "cpu") -> None:
-        self.alpha = alpha
+    _penalty = Penalty(1e-3, share=0.02)
+
+    def __init__(self, alpha: float | None = None, *, device: str = "cpu") -> None:
+        super().__init__(alpha)
         self.device = device
 
     @abstractmethod
@@ -88,7 +94,6 @@ class SparseCoder(Representation):
         return share if n_people == 1 else np.maximum(n_people * share - 1, 0) / (n_people - 1)
 
     def _learn(self, photos: np.ndarray, owner: np.ndarray) -> None:
-        require_positive(alpha=self.alpha)
         namespace(self.device)
         dictionary, self.owner_, variations = self._dictionaries(photos, owner)
         variations = variations[np.linalg.norm(variations, axis=1) >= SHORTEST_VARIATION]
@@ -99,7 +104,7 @@ class SparseCoder(Representation):
         self.gram_ = gram_matrix(self.atoms_)
 
     def _code(self, probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        codes = lasso(self.atoms_, probes, self.alpha, gram=self.gram_, device=self.device)
+        codes = lasso(self.atoms_, probes, self.alpha_, gram=self.gram_, device=self.device)
         return codes[:, : len(self.owner_)], codes[:, len(self.owner_) :]
 
     def _compare(self, probes: np.ndarray) -> np.ndarray:
@@ -111,8 +116,7 @@ class SparseCoder(Representation):
 class SRC(SparseCoder):
     """Sparse-representation classification (Wright et al. 2009): the atoms are the photos."""
 
-    def __init__(self, alpha: float = 5e-4, *, device: str = "cpu") -> None:
-        super().__init__(alpha, device=device)
+    _penalty = Penalty(5e-4, share=0.01)
 
     def _dictionaries(
         self, photos: np.ndarray, owner: np.ndarray
@@ -155,14 +159,16 @@ class LRSESC(SparseCoder):
 
     Parameters
     ----------
-    alpha : float
+    alpha : float, optional
         The paper's lambda 2.
     sparsity : float, optional
         The paper's lambda 1; 1 / sqrt(n_features) by default. As it grows, this becomes SRC.
     """
 
+    _penalty = Penalty(1e-3, share=0.03)
+
     def __init__(
-        self, alpha: float = 1e-3, *, sparsity: float | None = None, device: str = "cpu"
+        self, alpha: float | None = None, *, sparsity: float | None = None, device: str = "cpu"
     ) -> None:
         super().__init__(alpha, device=device)
         self.sparsity = sparsity
@@ -193,7 +199,7 @@ class MFL(SparseCoder):
 
     Parameters
     ----------
-    alpha : float
+    alpha : float, optional
         The penalty on a probe's code.
     atom_share : float in (0, 1]
         A person's atoms as a share of their photos, rounded up; at most n_features.
@@ -203,7 +209,7 @@ class MFL(SparseCoder):
 
     def __init__(
         self,
-        alpha: float = 1e-3,
+        alpha: float | None = None,
         *,
         atom_share: float = 0.75,
         learning_alpha: float = 1e-3,

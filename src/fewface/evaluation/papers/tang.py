@@ -35,7 +35,7 @@ FEW_SPLITS, MANY_SPLITS = 5, 20
 AR_SHOTS = (2, 3, 4, (2, 5))
 SHOTS = {"feret": (2, 3, (1, 3), (2, 4), (1, 4)), "frgc": (2, 3)}
 LFW_SHOTS = 10
-# With more atoms than values, the penalty that suits pixels lets any probe be rebuilt exactly.
+# One penalty for every method, chosen for these features on other LFW people.
 LFW_ALPHA = 0.1
 RANDOM_FACE_SHOTS = (4, 5, 6, 7, 8)
 UNBALANCED_P = (1, 10, 20, 30, 40)
