@@ -27,7 +27,7 @@ def ridge_filters(atoms: np.ndarray, alpha: float) -> np.ndarray:
 def ridge_basis(atoms: np.ndarray, alpha: float) -> np.ndarray:
     """Rows, at most n_features of them, that give the fit as probes @ basis.T @ basis."""
     if len(atoms) > atoms.shape[1]:
-        atoms = np.linalg.qr(atoms, mode="r")
+        atoms = np.asarray(np.linalg.qr(atoms, mode="r"))
     return _whitener(atoms, alpha).T @ atoms
 
 
