@@ -8,13 +8,22 @@ out wherever a set has enough others.
 
 import argparse
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.face_sets import SETS, Draw, FaceSet, draw, parse_with_sets
+from benchmarks.face_sets import (
+    DISGUISES,
+    LOOK_ALIKES,
+    SETS,
+    UNTOUCHED,
+    Draw,
+    FaceSet,
+    draw,
+    parse_with_sets,
+)
 from benchmarks.peers import TOLERANCE
 from fewface.gallery.answers import DEFAULT_RATE
 from fewface.gallery.calibration import from_surveys
@@ -22,8 +31,11 @@ from fewface.gallery.recognisers import NearestEmbedding
 
 # Galleries of so many people, for each set and number of photos.
 GALLERIES = {1: 10, 2: 7, 5: 4, 20: 2, 50: 1, 100: 1, 600: 1}
+# The other kinds have 50 people with enough photos.
+GALLERIES_OF_KINDS = {1: 10, 2: 5, 5: 2, 20: 1, 40: 1}
 PHOTOS = (1, 2, 3, 4, 5)
 MOST_PHOTOS_OF_600 = 3
+FEWEST_FOR_HINDSIGHT = 50
 PEER_GALLERIES = 4
 SAMPLE_PEOPLE, SAMPLE_PHOTOS, SAMPLE_STRANGERS = 60, 5, 300
 SYSTEMS = ("no weights", "weights", "dlib")
@@ -54,7 +66,7 @@ def run(faces: FaceSet, drawn: Draw, probes: FaceSet | None = None) -> np.ndarra
     fused = from_surveys(matcher, surveys)
     local = replace(fused, parts=fused.parts[:1])
     rows = np.concatenate([drawn.known, drawn.strangers])
-    scores = matcher.scores(probes.samples(rows))
+    scores = probes.scores(matcher, rows)
     columns = np.searchsorted(matcher.identities, probes.people[drawn.known])
     peer = NearestEmbedding({}, {})
     # A face that dlib did not find is far from every other.
@@ -74,7 +86,7 @@ def draws(faces: FaceSet, people: int, photos: int, count: int) -> Iterator[Draw
     for _ in range(count):
         drawn = draw(faces, ~faces.development, people, photos, rng)
         if drawn := drawn or draw(faces, faces.people >= 0, people, photos, rng):
-            known, strangers = min(15 + 4 * people, 400), min(80 + 8 * people, 700)
+            known, strangers = min(15 + 4 * people, 400), min(300 + 8 * people, 800)
             yield Draw(drawn.enrolled, drawn.known[:known], drawn.strangers[:strangers])
 
 
@@ -91,29 +103,41 @@ def line(*cells: object) -> None:
     print(f"| {' | '.join(shown)} |", flush=True)
 
 
-def by_size(load: Callable[[str], FaceSet], repeats: int) -> None:
-    """Each system's strangers accepted by photos a person, and its means over them."""
-    figures = "accepted, by photos a person", "mean", "found (hindsight)"
-    table("set", "people", *figures, *(f"weights: {title}" for title in figures), "dlib at 0.6")
-    for name in SETS:
+def by_photos(faces: FaceSet, people: int, count: int) -> Outcome | None:
+    """Figures of shape (weights or not, photos a person), if the set has enough people."""
+    results = [
+        [run(faces, drawn)[:2] for drawn in draws(faces, people, photos, count)]
+        for photos in PHOTOS[: MOST_PHOTOS_OF_600 if people == max(GALLERIES) else None]
+    ]
+    return Outcome(*np.mean(results, axis=1).T) if all(results) else None
+
+
+def pair(figures: Iterable[float], digits: int = 1) -> str:
+    """Without weights, and with them."""
+    return " / ".join(f"{figure:.{digits}f}" for figure in figures)
+
+
+def by_size(
+    load: Callable[[str], FaceSet], names: Iterable[str], galleries: Mapping[int, int], repeats: int
+) -> None:
+    """Strangers accepted, with the highest for any size and number of photos; then people found."""
+    table("accepted", *map(str, galleries), "highest")
+    found = {}
+    for name in names:
         faces = load(name)
-        for people, count in GALLERIES.items():
-            counts = PHOTOS[: MOST_PHOTOS_OF_600 if people == max(GALLERIES) else None]
-            results = [
-                [run(faces, drawn) for drawn in draws(faces, people, photos, count * repeats)]
-                for photos in counts
-            ]
-            if not all(results):
-                continue
-            by_photos = [mean(own) for own in results]
-            *ours, peer = mean(np.array(by_photos))
-            cells: list[object] = []
-            for system, overall in enumerate(ours):
-                accepted = " ".join(f"{own[system].accepted:.1f}" for own in by_photos)
-                found = f"{overall.found:.0f}"
-                found += f" ({overall.hindsight:.0f})" if people >= 50 else ""
-                cells += [accepted, overall.accepted, found]
-            line(name, people, *cells, peer.accepted if np.isfinite(faces.peer).any() else "")
+        sizes = {size: by_photos(faces, size, count * repeats) for size, count in galleries.items()}
+        found[name] = [_found(own, size) if own else "" for size, own in sizes.items()]
+        accepted = (pair(np.mean(own.accepted, axis=1)) if own else "" for own in sizes.values())
+        highest = np.hstack([own.accepted for own in sizes.values() if own]).max(axis=1)
+        line(name, *accepted, pair(highest))
+    table("found", *map(str, galleries))
+    for name, cells in found.items():
+        line(name, *cells)
+
+
+def _found(outcomes: Outcome, people: int) -> str:
+    found, hindsight = (pair(np.mean(own, axis=1), 0) for own in outcomes[1:3])
+    return f"{found} ({hindsight})" if people >= FEWEST_FOR_HINDSIGHT else found
 
 
 def beside_dlib(load: Callable[[str], FaceSet], repeats: int) -> None:
@@ -130,7 +154,7 @@ def beside_dlib(load: Callable[[str], FaceSet], repeats: int) -> None:
         report(f"ORL, {people} x 3", results, systems=1)
 
     clean = load("AR")
-    for disguise in ("sunglasses", "scarf"):
+    for disguise in DISGUISES:
         probes, results = load(disguise), []
         for drawn in draws(clean, 50, 2, count):
             known = np.isin(probes.people, clean.people[drawn.enrolled])
@@ -171,7 +195,8 @@ def main() -> None:
     args, load = parse_with_sets(parser)
     beside_dlib(load, args.repeats)
     with_faults(load, args.repeats)
-    by_size(load, args.repeats)
+    by_size(load, SETS, GALLERIES, args.repeats)
+    by_size(load, (*UNTOUCHED, *DISGUISES, LOOK_ALIKES), GALLERIES_OF_KINDS, args.repeats)
 
 
 if __name__ == "__main__":

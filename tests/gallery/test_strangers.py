@@ -8,12 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.photo_kinds import imitate
 from fewface import Gallery
 from fewface.errors import InputError, UnavailableError
+from fewface.features.texture import describe
 from fewface.gallery import calibration
 from fewface.gallery.fusion import fuse
-from fewface.gallery.priors import Traits, prior_tail
+from fewface.gallery.priors import Traits, looks, prior_tail
 from fewface.gallery.thresholds import Tail, estimate_tail, fit_tail, without_doubles
+from fewface.images import read_photo, ready_face
 from tests.gallery.helpers import PEOPLE, PHOTOS, enrol_people, face, name_of
 
 
@@ -36,8 +39,71 @@ def test_a_threshold_follows_the_units_of_the_scores_and_ignores_their_order(see
 
 def test_the_prior_decides_alone_at_first_and_fades_with_evidence():
     prior, best = Tail(10.0, 1.0), np.random.default_rng(0).exponential(size=2000)
-    assert estimate_tail(best[:0], prior) == prior
-    assert estimate_tail(best, prior) == pytest.approx(fit_tail(best), rel=0.05)
+    assert estimate_tail([], best[:0], prior) == prior
+    assert estimate_tail([], best, prior) == pytest.approx(fit_tail(best), rel=0.05)
+
+
+@given(st.integers(0, 99), st.floats(-10, 10))
+def test_held_out_people_can_raise_the_prior_but_not_lower_it(seed, shift):
+    prior, people = Tail(0.0, 1.0), np.random.default_rng(seed).normal(shift, 1, (100, 2))
+    threshold = estimate_tail(list(people), np.empty(0), prior).threshold(0.01)
+    assert threshold >= prior.threshold(0.01)
+    # 3%, and the photos of the four who may be doubles.
+    assert np.sum(people > threshold + 1e-9) <= 6 + 8
+
+
+@pytest.mark.parametrize("method", ["fewface", "embedding"])
+@pytest.mark.parametrize("people", [1, 2, 5, 20, 100])
+@pytest.mark.parametrize("trait", ["sameness", "oddness", "harshness", "vagueness"])
+def test_looks_beyond_any_that_were_fitted_never_loosen_the_prior(method, people, trait):
+    def threshold(value):
+        return prior_tail(method, Traits(people, 3, **{trait: value})).threshold(0.01)
+
+    assert threshold(20) >= threshold(10)
+    assert threshold(-20) >= threshold(-10)
+
+
+def test_photos_odder_than_any_that_were_fitted_make_the_prior_stricter_still():
+    odd, odder = (prior_tail("embedding", Traits(1, 3, oddness=each)) for each in (3, 4))
+    assert odder.threshold(0.01) > odd.threshold(0.01)
+
+
+def poor(kind, photos):
+    rng = np.random.default_rng(0)
+    return [ready_face(imitate(kind, read_photo(photo), rng)) for photo in photos]
+
+
+@pytest.mark.parametrize("kind", ["blurred", "dark", "faded"])
+def test_poor_photos_look_odder_and_more_alike(orl, kind):
+    def seen(faces):
+        crops = np.array([face.crop for face in faces])
+        return np.array(looks(crops, describe(crops))[:2])
+
+    assert np.all(seen(poor(kind, orl[:8, 0])) > seen(map(ready_face, orl[:8, 0])))
+
+
+@pytest.mark.parametrize(("kind", "pretrained"), [("dark", False), ("blurred", True)])
+def test_one_person_in_poor_photos_keeps_out_strangers_in_the_same(
+    orl, tmp_path, request, kind, pretrained
+):
+    folder = pretrained and request.getfixturevalue("weights").folder
+    strangers, named = poor(kind, orl[10:22, 0]), []
+    for person in range(4):
+        gallery = Gallery(tmp_path / f"{person}.db", weights=folder)
+        gallery.enrol("Own", poor(kind, orl[person, :2]))
+        named += [photo.matches[0].name for photo in gallery.identify_all(strangers)]
+    assert named.count("Own") <= 0.05 * len(named)
+
+
+def test_the_threshold_ignores_the_order_in_which_photos_came(tmp_path):
+    photos = [(f"P{person}", face(person, photo)) for person in range(3) for photo in range(8)]
+    thresholds = []
+    for step in (1, -1):
+        gallery = Gallery(tmp_path / f"{step}.db", weights=False)
+        for name, photo in photos[::step]:
+            gallery.enrol(name, photo)
+        thresholds.append(gallery.threshold().threshold)
+    assert thresholds[0] == pytest.approx(thresholds[1], rel=1e-4)
 
 
 @pytest.mark.parametrize("method", ["fewface", "embedding"])

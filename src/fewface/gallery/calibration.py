@@ -7,21 +7,23 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from fewface.features.texture import describe
 from fewface.gallery.fusion import FUSED_TAIL, fuse
-from fewface.gallery.matcher import Matcher, Samples, Scores, batches
-from fewface.gallery.priors import Traits, likeness_and_spread, looks, prior_tail
+from fewface.gallery.matcher import Item, Matcher, Samples, Scores, batches
+from fewface.gallery.priors import Traits, likeness_and_spread, looks, prior_tail, vagueness
+from fewface.gallery.recognisers import EMBEDDING
 from fewface.gallery.roster import Roster
 from fewface.gallery.tables import Tables
-from fewface.gallery.thresholds import Tail, estimate_tail, without_doubles
+from fewface.gallery.thresholds import Tail, estimate_tail
+from fewface.methods.registry import DEFAULT_METHOD
 
 FOLDS = 5
-# These two bound the cost of a change, whatever the gallery's size.
+# These three bound the cost of a change, whatever the gallery's size.
 MOST_HELD_OUT = 200
 MOST_STRANGERS = 2000
+MOST_FOR_LOOKS = 12
 # Many photos of one person are not many strangers.
 MOST_A_PERSON = 10
-# With more people than this, their scores say all that the look of their photos would.
-MOST_FOR_LOOKS = 4
 FEWEST_FOR_SPREAD = 30
 
 
@@ -59,29 +61,34 @@ class Survey(NamedTuple):
 def calibrate(tables: Tables, roster: Roster, matcher: Matcher) -> Calibration:
     """Score held-out people and the user's strangers. Only the photos held decide the result."""
     people = roster.shuffled_people()
-    few = people if len(people) <= MOST_FOR_LOOKS else []
-    faces, _ = roster.faces(tables, [entry for own in few for entry in own[:MOST_A_PERSON]])
     counts = {own[0].person or 0: len(own) for own in people}
     strangers = sorted(roster.strangers, key=lambda entry: entry.digest)[:MOST_STRANGERS]
     return from_surveys(
         matcher,
-        survey(matcher, counts, np.array([face.crop for face in faces])),
+        survey(matcher, counts, roster.samples(tables, for_looks(people))),
         (roster.samples(tables, batch) for batch in batches(strangers)),
     )
 
 
-def survey(matcher: Matcher, counts: Mapping[int, int], crops: np.ndarray) -> list[Survey]:
-    """`counts` are everyone's numbers of photos, shuffled; `crops` are needed if they are few."""
+def for_looks(people: Sequence[Sequence[Item]]) -> list[Item]:
+    """A few of the photos, from as many people as can be."""
+    each = max(MOST_FOR_LOOKS // len(people), 1)
+    return [photo for own in people[:MOST_FOR_LOOKS] for photo in own[:each]]
+
+
+def survey(matcher: Matcher, counts: Mapping[int, int], few: Samples) -> list[Survey]:
+    """`counts` are everyone's numbers of photos, shuffled; `few` are the photos `for_looks`."""
     folds, people = _folds(counts), len(counts)
     photos = sum(counts.values()) / people
-    seen = looks(crops) if people <= MOST_FOR_LOOKS else ()
+    seen = looks(few[0], _cells(matcher, list(counts), few[0]))
     surveys = []
-    for part in matcher.parts.values():
+    for (method, part), samples in zip(matcher.parts.items(), few, strict=True):
         best = [s.max(axis=1) for fold in folds for s in part.stranger_scores(fold, MOST_A_PERSON)]
         likeness, spread = likeness_and_spread(np.concatenate(best)) if best else (nan, nan)
         # Among few people, one with two names would make most of the spread.
         spread = spread if people >= FEWEST_FOR_SPREAD else nan
-        surveys.append(Survey(Traits(people, photos, likeness, spread, *seen), best))
+        vague = vagueness(samples) if method == EMBEDDING else nan
+        surveys.append(Survey(Traits(people, photos, likeness, spread, *seen, vague), best))
     return surveys
 
 
@@ -91,11 +98,18 @@ def from_surveys(
     given = [np.max(matcher.scores(samples), axis=2) for samples in strangers]
     tails = []
     for index, (method, (traits, held_out)) in enumerate(zip(matcher.parts, surveys, strict=True)):
-        prior = prior_tail(method, traits)
-        best = [*without_doubles(held_out, prior), *(batch[index] for batch in given)]
-        tails.append(estimate_tail(np.concatenate([[], *best]), prior))
+        best = np.concatenate([[], *(batch[index] for batch in given)])
+        tails.append(estimate_tail(held_out, best, prior_tail(method, traits)))
     tested = sum(map(len, surveys[0].best)) + sum(batch.shape[1] for batch in given)
     return Calibration(tuple(tails), tested)
+
+
+def _cells(matcher: Matcher, keys: Sequence[int], crops: np.ndarray) -> np.ndarray:
+    """The texture of a few photos. The default method holds it already, in order of enrolment."""
+    if DEFAULT_METHOD not in matcher.parts:
+        return describe(crops)
+    people = [sorted(matcher.local.template(key), key=bytes) for key in keys[:MOST_FOR_LOOKS]]
+    return np.array(for_looks(people))
 
 
 def _folds(counts: Mapping[int, int]) -> list[Sequence[int]]:

@@ -18,7 +18,7 @@ from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track, silent
 
 # Raise this whenever crops, any method's learnt state, fusion or thresholds change meaning.
-FIT_VERSION = 1
+FIT_VERSION = 2
 # The default method adds fewer photos than this in less time than its state takes to read.
 FEWEST_WORTH_STORING = 24
 

@@ -9,11 +9,13 @@ import numpy as np
 ANCHOR_RATE = 0.1
 TAIL_SHARE = 0.25
 FEWEST_IN_TAIL = 4
-# How many of the gallery's own strangers weigh as much as the prior.
+# How many of the user's own strangers weigh as much as the prior.
 PRIOR_WEIGHT = 100
 # A held-out photo that scores as so few strangers should may show someone still enrolled.
 DOUBLE_RATE = 0.003
 MOST_DOUBLES = 4
+# A prior is too low if more than the second share of held-out photos pass its mark for the first.
+CHECKED_RATE, MOST_PASSING = 0.01, 0.03
 
 
 class Tail(NamedTuple):
@@ -38,22 +40,29 @@ def fit_tail(best: np.ndarray) -> Tail:
     return Tail(float(ranked[count] + scale * log(share_above / ANCHOR_RATE)), float(scale))
 
 
-def estimate_tail(best: np.ndarray, prior: Tail | None) -> Tail:
-    """The gallery's own tail, drawn towards `prior` the fewer strangers it rests on."""
+def estimate_tail(held_out: Sequence[np.ndarray], given: np.ndarray, prior: Tail | None) -> Tail:
+    """From each held-out person's best scores, those of the user's strangers, and any prior.
+
+    Held-out people are few and have shaped the prior already, so they can only raise it.
+    """
     if prior is None:
-        return fit_tail(best)
-    if len(best) <= FEWEST_IN_TAIL:
+        return fit_tail(np.concatenate([*held_out, given]))
+    own = np.concatenate([[], *without_doubles(held_out, prior)])
+    if len(own):
+        floor = float(np.quantile(own, 1 - MOST_PASSING, method="lower"))
+        prior = Tail(prior.location + max(floor - prior.threshold(CHECKED_RATE), 0), prior.scale)
+    if len(given) <= FEWEST_IN_TAIL:
         return prior
-    trust = 1 / (1 + (PRIOR_WEIGHT / len(best)) ** 2)
-    return Tail(*(trust * np.array(fit_tail(best)) + (1 - trust) * np.array(prior)).tolist())
+    trust = 1 / (1 + (PRIOR_WEIGHT / len(given)) ** 2)
+    return Tail(*(trust * np.array(fit_tail(given)) + (1 - trust) * np.array(prior)).tolist())
 
 
-def without_doubles(people: Sequence[np.ndarray], prior: Tail | None) -> list[np.ndarray]:
+def without_doubles(people: Sequence[np.ndarray], prior: Tail) -> list[np.ndarray]:
     """Held-out people's best scores, less those that a second name or a wrong label explains.
 
     Only a few people are excused: if many score so high, that is how strangers score.
     """
-    bar = prior.threshold(DOUBLE_RATE) if prior else np.inf
+    bar = prior.threshold(DOUBLE_RATE)
     ranked = sorted(people, key=np.max, reverse=True)
     return [best[best <= bar] for best in ranked[:MOST_DOUBLES]] + ranked[MOST_DOUBLES:]
 
