@@ -114,7 +114,7 @@ def test_a_wrong_layout_says_what_was_expected_and_found(tmp_path, dataset, save
 
 
 @pytest.mark.parametrize(
-    "pattern", ["{name}/20{i}9/1.png", "{name}/session{i}/1.png", "train{i}/{name}/1.png"]
+    "pattern", ["{name}/20{i}9-06/1.png", "{name}/session{i}/1.png", "train{i}/{name}/1.png"]
 )
 def test_folders_name_people_as_they_do_for_enrol(tmp_path, dataset, save, pattern):
     for i, name in enumerate(["Ada", "Ada", "Bob"]):

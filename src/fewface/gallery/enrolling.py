@@ -44,12 +44,10 @@ def requests_from_folders(
     paths: Sequence[str | PathLike[str]], by_file_name: bool
 ) -> list[Request]:
     """Name each photo after the folder of its person, or after its own file."""
-    requests: list[Request] = []
-    several = len(paths) > 1
-    for root in paths:
-        files = walk_files([root])
-        names = [f.stem for f in files] if by_file_name else name_files(Path(root), files, several)
-        requests += map(_request, names, map(label, files))
+    files = {Path(root): walk_files([root]) for root in paths}
+    stems = {file: file.stem for own in files.values() for file in own}
+    names = stems if by_file_name else name_files(files)
+    requests = [_request(name, label(file)) for file, name in names.items()]
     if not requests:
         raise InputError(NO_PHOTOS)
     if not any(request.name for request in requests):

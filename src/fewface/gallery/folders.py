@@ -1,12 +1,12 @@
 """Whose photos the folders given to `enrol` hold."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fewface.errors import InputError
 from fewface.images import is_photo
-from fewface.images.folders import DATED, people_by_route
+from fewface.images.folders import Route, is_dated, people_by_route
 
 REMEDY = (
     "Enrol that folder alone: with --name NAME if it is one person's, or without if each folder "
@@ -14,20 +14,21 @@ REMEDY = (
 )
 
 
-def name_files(root: Path, files: Sequence[Path], one_of_several: bool) -> list[str | None]:
-    """The person of each file under `root`; None where it is in no person's folder.
+def name_files(files: Mapping[Path, Sequence[Path]]) -> dict[Path, str | None]:
+    """The person of each of the files under some roots; None where it is in no person's folder.
 
-    A root that is `one_of_several`, as from the shell's people/*, is read as a folder in people/.
+    Several roots, as from the shell's people/*, are read as folders in people/.
     """
-    routes = [file.relative_to(root).parts[:-1] for file in files]
-    if one_of_several and root.is_dir():
-        whole = Path(os.path.abspath(root))  # noqa: PTH100
-        root, routes = whole.parent, [(whole.name, *route) for route in routes]
-    photos = [route for file, route in zip(files, routes, strict=True) if is_photo(file)]
+    routes: dict[Path, Route] = {}
+    for root, own in files.items():
+        above = (Path(os.path.abspath(root)).name,) if len(files) > 1 else ()  # noqa: PTH100
+        routes |= {file: (*above, *file.relative_to(root).parts)[:-1] for file in own}
+    photos = [route for file, route in routes.items() if is_photo(file)]
+    root = next(iter(files)) if len(files) == 1 else Path()
     people = people_by_route(root, photos, REMEDY)
-    if people and not one_of_several:
+    if people and len(files) == 1:
         _require_several_people(root, [people.get(route) for route in photos])
-    return [people.get(route) for route in routes]
+    return {file: people.get(route) for file, route in routes.items()}
 
 
 def _require_several_people(root: Path, names: Sequence[str | None]) -> None:
@@ -38,7 +39,7 @@ def _require_several_people(root: Path, names: Sequence[str | None]) -> None:
             f"{root} holds photos as well as folders, such as {people[0]!r}. If all are of one "
             "person, use --name NAME. If each folder is a person, move the loose photos out."
         )
-    if all(map(DATED.match, people)):
+    if all(map(is_dated, people)):
         raise InputError(
             f"In {root}, {people[0]!r} could be a date or a person. If all the photos are of one "
             f"person, use --name NAME. If each folder is a person, give them all: {root / '*'}"

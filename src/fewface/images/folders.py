@@ -1,8 +1,9 @@
 """Which folder names a photo's person. A layout that reads two ways is refused, not guessed at."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 from fewface.errors import InputError
@@ -10,39 +11,64 @@ from fewface.errors import InputError
 # The folders that lead to a photo.
 Route = tuple[str, ...]
 
-# As in Ada/2019 and Ada/2021-06 Rome.
-DATED = re.compile(r"\b(19|20)\d\d\b")
+# As in Ada/2021-06 Rome and Ada/20210614.
+DATE = re.compile(r"(19|20)\d\d([-_. ](0[1-9]|1[0-2])|(0[1-9]|1[0-2])[0-3]\d)(?!\d)")
+# As in Ada/2019 and Ada/Rome 2019, but also in Class/2019-001 and Juniors/Ada (2009).
+YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 # Words for a view, a sitting or a collection, as in Ada/front, Ada/left side and train/Ada.
 NOBODY = re.compile(
-    r"((front(al)?|side|profile|left|right|old|session|train(ing)?|test|people|faces"
-    r"|(photo|picture|image|portrait|crop|original)s?)[\W\d_]*)+",
+    r"((front(al)?|side|profile|left|right|old|session|train(ing)?|val(id(ation)?)?|test(?!\W*\d)"
+    r"|people|faces|(photo|picture|image|portrait|crop|original)s?)[\W\d_]*)+",
     re.IGNORECASE,
 )
 
 
-def people_by_route(root: Path, routes: Iterable[Route], remedy: str) -> dict[Route, str]:
-    """The person of each route from `root` that has one: its first folder that may be a name.
+def is_dated(name: str) -> bool:
+    return bool(DATE.match(name) or YEAR.search(name))
 
-    `routes` has an item a photo. A folder may hold a person's albums or a group's people; where
-    its own photos do not show which, the error ends with `remedy`.
+
+def people_by_route(root: Path, routes: Sequence[Route], remedy: str) -> dict[Route, str]:
+    """The person of each route from `root` that has one. `routes` has an item a photo.
+
+    People are the first level of folders that are not all `NOBODY`, so Val beside Ada is a person.
+    Where a folder may hold a person's albums or a group's people, the error ends with `remedy`.
     """
-    by_folder: dict[Route, list[Route]] = defaultdict(list)
+    depth = next(depth for depth in count() if not _names_nobody(routes, depth))
+    below: dict[Route, list[Route]] = defaultdict(list)
     for route in routes:
-        depth = next((i for i, name in enumerate(route, 1) if not NOBODY.fullmatch(name)), 0)
-        if depth:
-            by_folder[route[:depth]].append(route)
-    for folder, inside in by_folder.items():
-        rivals = [name for route in inside if (name := _first_name(route[len(folder) :]))]
-        own = len(inside) - len(rivals)
-        if not own or (own <= len(rivals) and len(set(rivals)) > 1):
+        if len(route) > depth:
+            below[route[: depth + 1]].append(route[depth + 1 :])
+    folders_with = Counter(
+        name for inside in below.values() for name in {route[0] for route in inside if route}
+    )
+    for folder, inside in below.items():
+        if rival := _rival(inside) or _dated_rival(inside, folders_with):
             raise InputError(
-                f"In {root.joinpath(*folder)}, either {folder[-1]!r} or {rivals[0]!r} could be "
-                f"the person. {remedy}"
+                f"In {root.joinpath(*folder)}, either {folder[-1]!r} or {rival!r} could be the "
+                f"person. {remedy}"
             )
-    return {route: folder[-1] for folder, inside in by_folder.items() for route in inside}
+    return {route: route[depth] for route in routes if len(route) > depth}
+
+
+def _names_nobody(routes: Sequence[Route], depth: int) -> bool:
+    level = {route[depth] for route in routes if len(route) > depth}
+    return bool(level) and all(map(NOBODY.fullmatch, level))
+
+
+def _rival(inside: Sequence[Route]) -> str | None:
+    """A name below a folder, unless the folder's own photos show that it is an album's."""
+    rivals = [name for route in inside if (name := _first_name(route))]
+    own = len(inside) - len(rivals)
+    return rivals[0] if not own or (own <= len(rivals) and len(set(rivals)) > 1) else None
+
+
+def _dated_rival(inside: Sequence[Route], folders_with: Counter[str]) -> str | None:
+    """Names with years in them are albums' if one is a date or is under two people."""
+    names = sorted({route[0] for route in inside if route})
+    if len(names) < 2 or not all(inside) or not all(map(YEAR.search, names)):
+        return None
+    return None if any(DATE.match(name) or folders_with[name] > 1 for name in names) else names[0]
 
 
 def _first_name(route: Route) -> str | None:
-    return next(
-        (name for name in route if not (NOBODY.fullmatch(name) or DATED.search(name))), None
-    )
+    return next((name for name in route if not (NOBODY.fullmatch(name) or is_dated(name))), None)

@@ -83,7 +83,7 @@ def _by_folder(paths: list[Path], layout: str, found: str, root: Path) -> Listin
         top = top.parent  # There is one person.
     routes = {path: path.relative_to(top).parts[:-1] for path in inside}
     people = people_by_route(
-        top, routes.values(), "List the photos' paths and names in a CSV file."
+        top, list(routes.values()), "List the photos' paths and names in a CSV file."
     )
     named = {path: people[route] for path, route in routes.items() if route in people}
     if not named:
