@@ -15,6 +15,8 @@ from tests.gallery.helpers import face
         *(("Ada", f"{stem}.jpg") for stem in ("Ada_and_Bob", "AdaLovelace-2", "ada1", "BOB+ADA")),
         *(("Ada", f"{stem}.jpg") for stem in ("adabob", "bobandada", "ADAandBob", "2019Ada's")),
         ("Ada Lovelace", "adalovelace2.jpg"),
+        ("Ada Lovelace", "adalovelacebirthday.jpg"),
+        ("Ada", "Adas party.jpg"),
         ("Ada Lovelace", "Lovelace, A.jpg"),
         ("Ada Lovelace", "Ada_and_Bob.jpg"),
         ("Ada_Lovelace", "Ada_and_Bob.jpg"),

@@ -12,6 +12,8 @@ LONGEST_NAME = 200
 _UNPRINTABLE = ("Cc", "Cs")
 # Shorter parts of a name, such as initials and "de", point to nobody.
 SHORTEST_TELLING_PART = 3
+# A name this long does not turn up inside other words by chance.
+SHORTEST_UNMISTAKABLE = 8
 _KINDS = {"Lu": "A", "Ll": "a", "Nd": "0", "Lo": "x"}
 
 
@@ -68,7 +70,12 @@ def mentions(file: str, name: str, owner: str) -> bool:
         # As in adabob.jpg and bobandada.jpg.
         before, after = text[:start].removesuffix("and"), text[end:].removeprefix("and")
         edges |= {len(before), start, end, len(text) - len(after)}
-    return any(edges.issuperset(hit) for hit in hits)
+    # As in Adas party.jpg and adalovelacebirthday.jpg.
+    edges |= {edge - 1 for edge in edges if text[edge - 1 : edge] == "s"}
+    whole = len("".join(parts))
+    return any(
+        edges.issuperset(hit) or hit[1] - hit[0] == whole >= SHORTEST_UNMISTAKABLE for hit in hits
+    )
 
 
 def _spans(part: str, text: str) -> list[tuple[int, int]]:
