@@ -72,6 +72,8 @@ def test_a_link_on_another_site_opens_the_page_but_cannot_frame_it(app):
 
 def test_another_machine_is_refused_without_a_token_whatever_host_it_names(app):
     assert ask(app, client=ELSEWHERE).status_code == 403
+    for claim in ({"X-Forwarded-For": "127.0.0.1:50000"}, {"Forwarded": "for=127.0.0.1"}):
+        assert ask(app, headers=claim).status_code == 403
 
 
 def test_a_request_of_no_known_account_is_refused(gallery):

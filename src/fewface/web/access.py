@@ -80,6 +80,9 @@ class Access:
 def _is_local(scope: Scope, headers: Headers) -> bool:
     host = HOST.fullmatch(headers.get("host", "").lower())
     client, _ = scope.get("client") or ("", 0)
+    # Servers put what these headers claim in place of the client's real address.
+    if "x-forwarded-for" in headers or "forwarded" in headers:
+        return False
     return bool(host and is_loopback(host["bracketed"] or host["plain"]) and is_loopback(client))
 
 
