@@ -35,13 +35,13 @@ from fewface.gallery import priors
 from fewface.gallery.answers import DEFAULT_RATE
 from fewface.gallery.calibration import FEWEST_FOR_SPREAD, Calibration, Survey
 from fewface.gallery.matcher import Scores
-from fewface.gallery.thresholds import ANCHOR_RATE, estimate_tail
+from fewface.gallery.thresholds import ANCHOR_RATE, MOST_FITTED, estimate_tail
 
 SOURCES = (*SETS, *DISGUISES, *IMITATED, LOOK_ALIKES)
 EVERYDAY = "LFW"
 EVERYDAY_REPEATS = 3
 # Galleries of so many people, for each source and number of photos.
-GALLERIES = {1: 12, 2: 4, 3: 2, 4: 2, 7: 1, 10: 1, 24: 1, 30: 1, 50: 1, 120: 1, 300: 1}
+GALLERIES = {1: 12, 2: 4, 3: 2, 4: 2, 7: 1, 10: 1, 24: 1, 30: 1, 50: 1, 120: 1, MOST_FITTED: 1}
 PHOTOS = (1, 2, 3, 5)
 STRANGERS = 200
 MORE_A_PERSON = 3
@@ -192,8 +192,8 @@ def fit_all(measured: Sequence[Trial]) -> dict[str, Any]:
 def accepted(trial: Trial, models: dict[str, Any]) -> list[float]:
     """The percentage of strangers, without weights and with them."""
     tails = tuple(
-        estimate_tail(own.best, np.empty(0), priors.predict(models[method], own.traits))
-        for method, own in zip(METHODS, trial.surveys, strict=True)
+        estimate_tail(held_out, np.empty(0), priors.predict(models[method], traits), traits.people)
+        for method, (traits, held_out) in zip(METHODS, trial.surveys, strict=True)
     )
     shares = []
     for parts in (1, 2):

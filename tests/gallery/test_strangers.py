@@ -39,14 +39,20 @@ def test_a_threshold_follows_the_units_of_the_scores_and_ignores_their_order(see
 
 def test_the_prior_decides_alone_at_first_and_fades_with_evidence():
     prior, best = Tail(10.0, 1.0), np.random.default_rng(0).exponential(size=2000)
-    assert estimate_tail([], best[:0], prior) == prior
-    assert estimate_tail([], best, prior) == pytest.approx(fit_tail(best), rel=0.05)
+    assert estimate_tail([], best[:0], prior, 1) == prior
+    assert estimate_tail([], best, prior, 1) == pytest.approx(fit_tail(best), rel=0.05)
+
+
+def test_a_gallery_far_larger_than_any_fitted_follows_its_own_held_out_people():
+    prior, people = Tail(10.0, 1.0), np.random.default_rng(0).exponential(size=(100, 2))
+    tail = estimate_tail(list(people), np.empty(0), prior, 100_000)
+    assert tail == pytest.approx(fit_tail(people.ravel()), rel=0.05)
 
 
 @given(st.integers(0, 99), st.floats(-10, 10))
 def test_held_out_people_can_raise_the_prior_but_not_lower_it(seed, shift):
     prior, people = Tail(0.0, 1.0), np.random.default_rng(seed).normal(shift, 1, (100, 2))
-    threshold = estimate_tail(list(people), np.empty(0), prior).threshold(0.01)
+    threshold = estimate_tail(list(people), np.empty(0), prior, 100).threshold(0.01)
     assert threshold >= prior.threshold(0.01)
     # 3%, and the photos of the four who may be doubles.
     assert np.sum(people > threshold + 1e-9) <= 6 + 8

@@ -99,7 +99,7 @@ def from_surveys(
     tails = []
     for index, (method, (traits, held_out)) in enumerate(zip(matcher.parts, surveys, strict=True)):
         best = np.concatenate([[], *(batch[index] for batch in given)])
-        tails.append(estimate_tail(held_out, best, prior_tail(method, traits)))
+        tails.append(estimate_tail(held_out, best, prior_tail(method, traits), traits.people))
     tested = sum(map(len, surveys[0].best)) + sum(batch.shape[1] for batch in given)
     return Calibration(tuple(tails), tested)
 

@@ -14,6 +14,8 @@ PRIOR_WEIGHT = 100
 # A held-out photo that scores as so few strangers should may show someone still enrolled.
 DOUBLE_RATE = 0.003
 MOST_DOUBLES = 4
+# No prior was fitted on more people than this.
+MOST_FITTED = 300
 # A prior is too low if more than the second share of held-out photos pass its mark for the first.
 CHECKED_RATE, MOST_PASSING = 0.01, 0.03
 
@@ -40,21 +42,29 @@ def fit_tail(best: np.ndarray) -> Tail:
     return Tail(float(ranked[count] + scale * log(share_above / ANCHOR_RATE)), float(scale))
 
 
-def estimate_tail(held_out: Sequence[np.ndarray], given: np.ndarray, prior: Tail | None) -> Tail:
+def estimate_tail(
+    held_out: Sequence[np.ndarray], given: np.ndarray, prior: Tail | None, people: int
+) -> Tail:
     """From each held-out person's best scores, those of the user's strangers, and any prior.
 
-    Held-out people are few and have shaped the prior already, so they can only raise it.
+    Held-out people have shaped the prior already, so they only raise it, until a gallery has more
+    `people` than it was fitted on.
     """
     if prior is None:
         return fit_tail(np.concatenate([*held_out, given]))
-    own = np.concatenate([[], *without_doubles(held_out, prior)])
+    tail, own = prior, np.concatenate([[], *without_doubles(held_out, prior)])
+    if people > MOST_FITTED:
+        tail = _blend(tail, fit_tail(own), 1 - MOST_FITTED / people)
     if len(own):
         floor = float(np.quantile(own, 1 - MOST_PASSING, method="lower"))
-        prior = Tail(prior.location + max(floor - prior.threshold(CHECKED_RATE), 0), prior.scale)
-    if len(given) <= FEWEST_IN_TAIL:
-        return prior
-    trust = 1 / (1 + (PRIOR_WEIGHT / len(given)) ** 2)
-    return Tail(*(trust * np.array(fit_tail(given)) + (1 - trust) * np.array(prior)).tolist())
+        tail = Tail(tail.location + max(floor - tail.threshold(CHECKED_RATE), 0), tail.scale)
+    if len(given) > FEWEST_IN_TAIL:
+        tail = _blend(tail, fit_tail(given), 1 / (1 + (PRIOR_WEIGHT / len(given)) ** 2))
+    return tail
+
+
+def _blend(tail: Tail, other: Tail, share: float) -> Tail:
+    return Tail(*((1 - share) * np.array(tail) + share * np.array(other)).tolist())
 
 
 def without_doubles(people: Sequence[np.ndarray], prior: Tail) -> list[np.ndarray]:
