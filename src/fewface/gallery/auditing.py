@@ -13,11 +13,12 @@ from fewface.gallery.holdout import (
     rows_by_key,
 )
 from fewface.gallery.live import Live, View
-from fewface.gallery.matcher import Samples, as_samples, batches, correlations
+from fewface.gallery.matcher import BATCH, Samples, as_samples, correlations
 from fewface.gallery.results import Audit, Finding, Tradeoff
 from fewface.gallery.tables import Entry
 from fewface.gallery.thresholds import is_measured
 from fewface.progress import Track, silent
+from fewface.solvers.threads import batches
 
 # Crops that correlate this well are one photo, saved twice.
 DUPLICATE_CORRELATION = 0.985
@@ -88,7 +89,9 @@ def audit(live: Live, track: Track) -> Audit:
         roster = view.fit.roster
         entries = [entry for own in roster.shuffled_people() for entry in own]
         faces, embeddings = roster.faces(tables, entries)
-        strangers = [(batch, roster.samples(tables, batch)) for batch in batches(roster.strangers)]
+        strangers = [
+            (batch, roster.samples(tables, batch)) for batch in batches(roster.strangers, BATCH)
+        ]
     keys = np.array([entry.person for entry in entries])
     loaded = _Loaded(view, entries, as_samples(faces, embeddings), keys)
     trials = loaded.trials(track)
@@ -149,7 +152,7 @@ def _mislabelled(
 
 
 def _enrolled_strangers(
-    view: View, strangers: list[tuple[Sequence[Entry], Samples]], bar: float
+    view: View, strangers: list[tuple[list[Entry], Samples]], bar: float
 ) -> Iterator[Finding]:
     for entries, samples in strangers:
         for entry, scores in zip(entries, view.scores(samples), strict=True):

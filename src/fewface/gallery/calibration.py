@@ -9,13 +9,14 @@ import numpy as np
 
 from fewface.features.texture import describe
 from fewface.gallery.fusion import FUSED_TAIL, fuse
-from fewface.gallery.matcher import Item, Matcher, Samples, Scores, batches
+from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores
 from fewface.gallery.priors import Traits, likeness_and_spread, looks, prior_tail, vagueness
 from fewface.gallery.recognisers import EMBEDDING
 from fewface.gallery.roster import Roster
 from fewface.gallery.tables import Tables
 from fewface.gallery.thresholds import Tail, estimate_tail
 from fewface.methods.registry import DEFAULT_METHOD
+from fewface.solvers.threads import Item, batches
 
 FOLDS = 5
 # These three bound the cost of a change, whatever the gallery's size.
@@ -66,7 +67,7 @@ def calibrate(tables: Tables, roster: Roster, matcher: Matcher) -> Calibration:
     return from_surveys(
         matcher,
         survey(matcher, counts, roster.samples(tables, for_looks(people))),
-        (roster.samples(tables, batch) for batch in batches(strangers)),
+        (roster.samples(tables, batch) for batch in batches(strangers, BATCH)),
     )
 
 

@@ -10,13 +10,14 @@ from fewface.errors import GalleryError, InputError
 from fewface.gallery.answers import DEFAULT_RATE, answer
 from fewface.gallery.folders import name_files
 from fewface.gallery.live import Live
-from fewface.gallery.matcher import batches
+from fewface.gallery.matcher import BATCH
 from fewface.gallery.names import clean_name, name_key, printable
 from fewface.gallery.results import Enrolment, Match
 from fewface.gallery.scanning import NO_PHOTOS, Labelled, Scan, Scanner, label
 from fewface.gallery.tables import Tables
 from fewface.images import walk_files
 from fewface.progress import Track
+from fewface.solvers.threads import batches
 
 # A face dominates when its area is this many times that of any other.
 DOMINANCE = 2.0
@@ -149,7 +150,7 @@ class Enroller:
                 view = self._live.view()
                 return [
                     photo.matches
-                    for batch in batches(scans)
+                    for batch in batches(scans, BATCH)
                     for photo in answer(view, batch, DEFAULT_RATE)
                 ]
         return [()] * len(scans)

@@ -11,11 +11,12 @@ from typing import Any
 
 from fewface.gallery import recognisers
 from fewface.gallery.calibration import Calibration
-from fewface.gallery.matcher import BATCH, Matcher, batches
+from fewface.gallery.matcher import BATCH, Matcher
 from fewface.gallery.roster import Roster
 from fewface.gallery.tables import Entry, Tables
 from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track, silent
+from fewface.solvers.threads import batches
 
 # Raise this whenever crops, any method's learnt state, fusion or thresholds change meaning.
 FIT_VERSION = 2
@@ -66,7 +67,7 @@ def current_fit(tables: Tables, previous: Fit | None, device: str, track: Track 
         matcher = _read_matcher(tables, roster, device)
     else:
         missing, matcher = roster.enrolled, Matcher.empty(roster.methods, device)
-    for batch in track(batches(missing), "Fitting", ceil(len(missing) / BATCH)):
+    for batch in track(batches(missing, BATCH), "Fitting", ceil(len(missing) / BATCH)):
         matcher.add(*roster.load(tables, batch))
     return Fit(roster, matcher)
 

@@ -9,7 +9,7 @@ from fewface.errors import TooLargeError
 from fewface.features.weights import Weights
 from fewface.gallery.calibration import Calibration
 from fewface.gallery.holdout import Holdout, nearest_others, rows_by_key
-from fewface.gallery.matcher import Matcher, Samples, as_samples, batches
+from fewface.gallery.matcher import BATCH, Matcher, Samples, as_samples
 from fewface.gallery.priors import Traits, prior_tail
 from fewface.gallery.recognisers import EMBEDDING
 from fewface.gallery.results import Identified, Sighting
@@ -17,6 +17,7 @@ from fewface.gallery.tables import face_digest
 from fewface.images import embed_faces
 from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track
+from fewface.solvers.threads import batches
 
 MOST_FACES = 20_000
 LINK_RATE = 0.001
@@ -42,7 +43,7 @@ def group_unknown(
     samples = as_samples(faces, list(embed_faces(faces, weights)) if weights else [])
     matcher = Matcher.empty([DEFAULT_METHOD, EMBEDDING][: len(samples)], device)
     keys = np.arange(len(faces))
-    for rows in batches(range(len(faces))):
+    for rows in batches(range(len(faces)), BATCH):
         matcher.add([own[rows] for own in samples], keys[rows])
     crowd = _Crowd(matcher, samples, keys, np.array([seen.file for seen in sightings]), track)
     # Faces of one person share out a score, so that none need pass the threshold alone. Join
@@ -120,7 +121,7 @@ class _Crowd:
 
     def _regroup(self, keys: np.ndarray) -> bool:
         moved = np.flatnonzero(keys != self.keys).tolist()
-        for rows in batches(moved):
+        for rows in batches(moved, BATCH):
             samples = [own[rows] for own in self.samples]
             self.matcher.remove(samples, self.keys[rows])
             self.matcher.add(samples, keys[rows])

@@ -7,10 +7,11 @@ from math import ceil, isqrt
 
 import numpy as np
 
-from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores, batches
+from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores
 from fewface.methods.registry import DEFAULT_METHOD
 from fewface.methods.window_bench import groups
 from fewface.progress import Track, silent
+from fewface.solvers.threads import batches
 
 PHOTO_FOLDS = 5
 PERSON_FOLDS = 10

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from typing import Self, TypeVar, cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -10,17 +10,12 @@ from fewface.gallery import recognisers
 from fewface.gallery.recognisers import Local, Recogniser
 from fewface.images import Face
 
-Item = TypeVar("Item")
 # For each recogniser, in order: crops, then embeddings where the gallery has weights.
 Samples = list[np.ndarray]
 # For each recogniser, in the same order: (n_faces, n_people).
 Scores = list[np.ndarray]
 
 BATCH = 256
-
-
-def batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def as_samples(faces: Iterable[Face], embeddings: Sequence[np.ndarray]) -> Samples:

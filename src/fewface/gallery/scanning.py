@@ -12,7 +12,7 @@ import numpy as np
 
 from fewface.errors import Cause, InputError, PhotoError
 from fewface.features.weights import Weights
-from fewface.gallery.matcher import Samples, as_samples, batches
+from fewface.gallery.matcher import Samples, as_samples
 from fewface.images import (
     Face,
     Source,
@@ -24,7 +24,7 @@ from fewface.images import (
     walk_files,
 )
 from fewface.images.decoding import Bytes
-from fewface.solvers.threads import side_by_side, thread_count
+from fewface.solvers.threads import batches, side_by_side, thread_count
 
 Photos = Source | Face | Iterable[Source | Face] | Mapping[str, Source | Face]
 
