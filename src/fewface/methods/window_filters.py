@@ -114,7 +114,7 @@ def votes(tier: Tier, windows: Array, filters: Array, xp: Array) -> Array:
     """Each window's vote, near 1 for an unrelated face: (window x half, probe, person)."""
     n_people = filters.shape[3]
     if tier.either_half:
-        both = xp.reshape(windows, (tier.n_windows, 1, -1, tier.depth)) @ filters
+        both = _in_fours(xp.reshape(windows, (tier.n_windows, 1, -1, tier.depth)), filters, xp)
         outputs = xp.maximum(both[:, 0, ...], both[:, 1, ...])
     else:
         outputs = windows @ filters
@@ -125,6 +125,14 @@ def votes(tier: Tier, windows: Array, filters: Array, xp: Array) -> Array:
     best += 1
     best *= best
     return best
+
+
+def _in_fours(rows: Array, filters: Array, xp: Array) -> Array:
+    """rows @ filters. BLAS takes four rows at a time, and one probe's six cost more than eight."""
+    n_rows = rows.shape[-2]
+    if n_rows % 4:
+        rows = xp.concat([rows, rows[..., : -n_rows % 4, :]], axis=-2)
+    return (rows @ filters)[..., :n_rows, :]
 
 
 def _scattered(tier: Tier, cells: Array, means: Array, xp: Array) -> Array:

@@ -1,6 +1,7 @@
 """The filters of a fixed set of people, ready to score."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from math import ceil
 
 import numpy as np
@@ -73,7 +74,8 @@ class Scorer:
         scores = np.empty((n_probes, self._n_people), np.float32)
 
         def fill(rows: slice) -> None:
-            with borrow_cores():
+            # BLAS's threads help unless ours are about to need the cores.
+            with borrow_cores() if len(self._blocks) > 1 else nullcontext():
                 windows = self._windows(cells_of(rows))
 
             def tally(filters: list[Array]) -> Array:

@@ -19,8 +19,9 @@ def gram_matrix(rows: Array) -> Array:
 
     def fill(pair: tuple[slice, slice]) -> None:
         down, across = pair
-        gram[down, across] = block = rows[down] @ rows[across].T
-        gram[across, down] = block.T
+        block = np.matmul(rows[down], rows[across].T, out=gram[down, across])
+        if down != across:
+            gram[across, down] = block.T
 
     bands = _bands(len(rows))
     side_by_side(fill, [*combinations(bands, 2), *zip(bands, bands, strict=True)])
