@@ -14,6 +14,7 @@ from fewface import FewFace
 TARGETS = ((100, 4, 2), (1000, None, None), (10_000, 20, 10))
 BATCH = 256
 ALONE = 8
+REPEATS = 10
 
 
 def at_size(data: Path, n_people: int, in_batch: int | None, alone: int | None) -> Iterator[Row]:
@@ -29,10 +30,10 @@ def at_size(data: Path, n_people: int, in_batch: int | None, alone: int | None) 
     yield Row(f"Default method, fit, {size}", fit, "LBPH", peer_fit, note=f"peak {peak:.2f} GiB")
 
     few = probes[:ALONE]
-    theirs = best_time(lambda: [peer.predict(crop.reshape(SHAPE)) for crop in few]) / ALONE
+    theirs = best_time(lambda: [peer.predict(c.reshape(SHAPE)) for c in few], REPEATS) / ALONE
     ours = best_time(lambda: model.predict(probes)) / BATCH
     yield Row(f"Default method, a crop in a batch, {size}", ours, "LBPH", theirs, in_batch)
-    ours = best_time(lambda: [model.predict(crop[None]) for crop in few]) / ALONE
+    ours = best_time(lambda: [model.predict(crop[None]) for crop in few], REPEATS) / ALONE
     yield Row(f"Default method, one crop, {size}", ours, "LBPH", theirs, alone)
 
 

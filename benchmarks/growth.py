@@ -23,7 +23,7 @@ from fewface.gallery.recognisers import METHOD_SHAPE
 from fewface.methods import registry as methods
 
 PROBES = 20
-BUDGET_SECONDS = 1
+BUDGET_SECONDS = 30
 
 
 def _method(name: str, X: np.ndarray, names: np.ndarray, probes: np.ndarray) -> str:
