@@ -25,10 +25,11 @@ def whitener(covariance: np.ndarray, ridge: float) -> np.ndarray:
 def between_directions(centred: np.ndarray, owner: np.ndarray) -> np.ndarray:
     """Orthonormal columns that span the class means, those with most scatter first."""
     weighted = class_means(centred, owner) * np.sqrt(np.bincount(owner))[:, None]
-    values, vectors = leading_eigenpairs(gram_matrix(weighted))
+    few_classes = len(weighted) <= weighted.shape[1]
+    values, vectors = leading_eigenpairs(gram_matrix(weighted if few_classes else weighted.T))
     # Means that differ only by rounding, as a single class's does from zero, span nothing.
     real = values > NEGLIGIBLE * np.vdot(centred, centred)
-    return weighted.T @ vectors * (real / np.sqrt(values))
+    return (weighted.T @ vectors / np.sqrt(values) if few_classes else vectors) * real
 
 
 def discriminants(coordinates: np.ndarray, owner: np.ndarray, ridge: float) -> np.ndarray:
