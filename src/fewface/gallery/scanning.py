@@ -24,7 +24,7 @@ from fewface.images import (
     walk_files,
 )
 from fewface.images.decoding import Bytes
-from fewface.solvers.threads import batches, side_by_side, thread_count
+from fewface.solvers.threads import batches, borrow_cores, side_by_side, thread_count
 
 Photos = Source | Face | Iterable[Source | Face] | Mapping[str, Source | Face]
 
@@ -96,7 +96,9 @@ class Scanner:
                 faces = [photo.source]
             else:
                 pixels = read_photo(photo.source)
-                faces = self._find(pixels)
+                # BLAS's threads gain nothing here, and would spin on through the scoring.
+                with borrow_cores():
+                    faces = self._find(pixels)
                 if self.with_origin:
                     origin = hashlib.sha256(np.ascontiguousarray(pixels).data).digest()[:16]
         except PhotoError as error:
