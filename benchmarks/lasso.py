@@ -1,6 +1,7 @@
 """The lasso beside SPAMS: AR's second sitting coded over dictionaries of its first, at 44x40."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -17,8 +18,9 @@ from fewface.solvers import lasso
 from fewface.solvers.threads import thread_count
 
 ALPHAS = (1e-3, 1e-2)
-# Each side's first runs share the cores with the other's threads, which spin before they sleep.
 REPEATS = 6
+# Each side's threads spin for a while before they sleep, on the cores that the other needs.
+SETTLING_SECONDS = 1
 
 
 def ar_sittings(data: Path) -> tuple[Dataset, Dataset]:
@@ -36,6 +38,11 @@ def worst_gap(atoms: np.ndarray, probes: np.ndarray, codes: np.ndarray, alpha: f
     return ((primal - dual) / primal).max()
 
 
+def settled_time(job: Callable[[], object]) -> float:
+    time.sleep(SETTLING_SECONDS)
+    return best_time(job, REPEATS)
+
+
 def rows(data: Path) -> Iterator[Row]:
     first, second = ar_sittings(data)
     probes = unit_rows(second.pixels)
@@ -49,9 +56,9 @@ def rows(data: Path) -> Iterator[Row]:
             cases.append(
                 Row(
                     f"Lasso, {len(probes)} probes, {name} ({len(atoms):,} atoms), alpha {alpha:g}",
-                    best_time(ours, REPEATS),
+                    settled_time(ours),
                     "SPAMS",
-                    best_time(peer, REPEATS),
+                    settled_time(peer),
                     target=3,
                     note=f"worst relative duality gap {gaps[0]:.0e}; the peer's {gaps[1]:.0e}",
                 )
