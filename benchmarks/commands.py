@@ -1,12 +1,11 @@
 """A gallery of 10 to 10,000 people x 3: each job as a fresh command, a call and a request.
 
-Each interface does the jobs in turn and leaves the gallery as it found it. A command stores the
+Each interface does the jobs in turn and ends with the same people. A command stores the
 new fit before it ends; the library and the server leave that work to the next answer.
 """
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -20,15 +19,14 @@ import psutil
 from PIL import Image
 
 from benchmarks.blends import SIZES, blends
-from benchmarks.timing import Row, peak_memory, with_bytecode
+from benchmarks.timing import FEWFACE, Row, peak_memory, with_bytecode
 from benchmarks.web import serving
 from fewface import Gallery
 
-FEWFACE = Path(sys.executable).with_name("fewface")
 EVENT_PHOTOS = 100
 # Past this, an audit takes minutes whatever calls it, and is timed as a command alone.
 MOST_FOR_EVERY_AUDIT = 1000
-# Past this, `evaluate` is timed by `growth`.
+# Past this, `growth` times the fit and scores that make up most of `evaluate`.
 MOST_TO_EVALUATE = 1000
 
 Jobs = Iterator[tuple[str, Callable[[], object]]]
@@ -55,7 +53,7 @@ def _command_lines(n_people: int) -> Iterator[tuple[str, str]]:
     yield f"identify {EVENT_PHOTOS} photos", "identify club.db event --cropped"
     yield "find in them", "find club.db 0 event --cropped"
     yield "sort them", "sort club.db event --cropped --out sorted"
-    yield "group them", "group club.db event --cropped --out groups.png"
+    yield "group them", "group club.db event --cropped --out groups"
     yield "enrol one more", "enrol club.db event/0.png --cropped --name new"
     yield "rename", "rename club.db new newer"
     yield "move a photo", f"move club.db {3 * n_people + 1} newest"

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from benchmarks.peers import FaceRecognition
-from benchmarks.timing import Row, best_time, with_bytecode
+from benchmarks.timing import FEWFACE, Row, best_time, with_bytecode
 from fewface import Gallery
 
 PHOTOS = 3
@@ -72,10 +72,9 @@ def cold_identify(photos: list[Path], folder: Path, people: int) -> Row:
     known = np.resize(peer.encode_photo(enrolled[0])[1], (len(enrolled), 128))
     np.save(known_file, known)
 
-    command = Path(sys.executable).with_name("fewface")
     return Row(
         f"Cold identify of one photo, {people:,} people",
-        best_time(lambda: _run(folder, command, "identify", path, probe)),
+        best_time(lambda: _run(folder, FEWFACE, "identify", path, probe)),
         PEER,
         best_time(lambda: _run(folder, sys.executable, "-c", COLD_PEER, known_file, probe)),
         target=2,

@@ -1,10 +1,13 @@
 """What every benchmark shares: how a job is timed and how a row is reported."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+FEWFACE = Path(sys.executable).with_name("fewface")
 
 
 @dataclass(frozen=True)

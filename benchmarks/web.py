@@ -19,7 +19,7 @@ from typing import NamedTuple
 import httpx
 import numpy as np
 
-from benchmarks.timing import Row
+from benchmarks.timing import FEWFACE, Row
 from fewface import Gallery
 from fewface.cli.serve import TOKEN_VARIABLE
 
@@ -43,7 +43,7 @@ class Served(NamedTuple):
 @contextmanager
 def serving(gallery: Path, *options: str) -> Iterator[Served]:
     """Run `fewface serve` on a free loopback port, in its own process, until the block ends."""
-    command = [Path(sys.executable).with_name("fewface"), "serve", gallery, "--port", "0", *options]
+    command = [FEWFACE, "serve", gallery, "--port", "0", *options]
     environment = {key: value for key, value in os.environ.items() if key != TOKEN_VARIABLE}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, env=environment, text=True, **pipes) as server:

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from fewface.errors import InputError
 from fewface.evaluation.dataset import Dataset
 from fewface.features.geometry import Shape
-from fewface.features.registry import make_features
+from fewface.features.registry import arguments_for, make_features
 from fewface.methods.registry import DEFAULT_METHOD, method_class
 
 Methods = Iterable[Any] | Mapping[str, Any]
@@ -138,10 +138,9 @@ def _import(method: str) -> Any:
 
 def _call(maker: Callable[..., Any], context: dict[str, Any]) -> Any:
     """Call a class or a function with as much of `context` as it asks for."""
-    signature = inspect.signature(maker)
-    arguments = {key: value for key, value in context.items() if key in signature.parameters}
+    arguments = arguments_for(maker, context)
     try:
-        signature.bind(**arguments)
+        inspect.signature(maker).bind(**arguments)
     except TypeError as error:
         raise InputError(
             f"Name an instance, or give {maker.__name__} defaults: {error}."

@@ -1,7 +1,7 @@
 """Features by their command-line names."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from fewface import features
@@ -30,5 +30,9 @@ def make_features(name: str, **context: Any) -> Any:
 
 def build(cls: type[Built], context: Mapping[str, Any]) -> Built:
     """An instance of `cls`, given only those of `context` that its constructor names."""
-    accepted = inspect.signature(cls).parameters
-    return cls(**{key: value for key, value in context.items() if key in accepted})
+    return cls(**arguments_for(cls, context))
+
+
+def arguments_for(maker: Callable[..., Any], context: Mapping[str, Any]) -> dict[str, Any]:
+    accepted = inspect.signature(maker).parameters
+    return {key: value for key, value in context.items() if key in accepted}

@@ -7,11 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewface.gallery.calibration import MOST_A_PERSON, MOST_HELD_OUT
-from fewface.gallery.holdout import (
-    Holdout,
-    nearest_others,
-    rows_by_key,
-)
+from fewface.gallery.holdout import Holdout, nearest_others, rows_by_key
 from fewface.gallery.live import Live, View
 from fewface.gallery.matcher import BATCH, Samples, as_samples, correlations
 from fewface.gallery.results import Audit, Finding, Tradeoff

@@ -46,8 +46,11 @@ def requests_from_folders(
 ) -> list[Request]:
     """Name each photo after the folder of its person, or after its own file."""
     files = {Path(root): walk_files([root]) for root in paths}
-    stems = {file: file.stem for own in files.values() for file in own}
-    names = stems if by_file_name else name_files(files)
+    names = (
+        {file: file.stem for own in files.values() for file in own}
+        if by_file_name
+        else name_files(files)
+    )
     requests = [_request(name, label(file)) for file, name in names.items()]
     if not requests:
         raise InputError(NO_PHOTOS)

@@ -9,7 +9,7 @@ import numpy as np
 from fewface.features.texture import CELLS, CHANNELS, describe
 from fewface.methods.windows import with_mirror
 from fewface.solvers.devices import Array, namespace, to_numpy
-from fewface.solvers.threads import Item, Result, side_by_side, slices
+from fewface.solvers.threads import Item, Result, batches, side_by_side, slices
 
 # For each person, the cells of their photos: bytes of shape (n_photos, CELLS, CHANNELS).
 People = Sequence[np.ndarray]
@@ -46,8 +46,8 @@ class Bench:
         return side_by_side(work, items) if self.device == "cpu" else list(map(work, items))
 
     def describe_on_device(self, crops: np.ndarray) -> Array:
-        xp, batches = self.xp, slices(len(crops), self.batches.crops)
-        return xp.concat([describe(xp.asarray(crops[rows]), xp) for rows in batches])
+        xp, few = self.xp, batches(crops, self.batches.crops)
+        return xp.concat([describe(xp.asarray(batch), xp) for batch in few])
 
     def describe(self, crops: np.ndarray) -> np.ndarray:
         cells = np.empty((len(crops), CELLS, CHANNELS), np.uint8)

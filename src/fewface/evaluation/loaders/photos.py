@@ -17,7 +17,7 @@ from fewface.images.face import CROP
 from fewface.images.pose import MEAN_POINTS, Pose, cut
 from fewface.progress import Track
 from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import side_by_side, slices
+from fewface.solvers.threads import batches, side_by_side
 from fewface.spelling import fold, tidy
 
 # The two eyes, each as x + iy.
@@ -69,8 +69,8 @@ def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset
     )
 
     read = partial(_read, lfw=listing.layout == "LFW", whole=whole)
-    batches = (side_by_side(read, photos[part]) for part in slices(len(photos), PHOTOS_AT_ONCE))
-    readings = track(chain.from_iterable(batches), "Reading photos", len(photos))
+    parts = (side_by_side(read, batch) for batch in batches(photos, PHOTOS_AT_ONCE))
+    readings = track(chain.from_iterable(parts), "Reading photos", len(photos))
     crops, kept = [], []
     for index, (crop, note) in enumerate(readings):
         if note:
