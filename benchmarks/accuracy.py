@@ -32,9 +32,9 @@ from fewface.evaluation.protocols import (
     AR_DISGUISES,
     people_of,
 )
-from fewface.features.texture import describe
+from fewface.methods.default.bank import WindowBank
+from fewface.methods.default.texture import describe
 from fewface.methods.registry import DEFAULT_METHOD, make_method
-from fewface.methods.window_bank import WindowBank
 
 OPENCV = {
     "opencv-eigen": cv2.face.EigenFaceRecognizer_create,

@@ -16,14 +16,14 @@ from benchmarks.photo_kinds import FITTED, UNSEEN, imitate
 from fewface.errors import PhotoError
 from fewface.evaluation import load_dataset
 from fewface.evaluation.protocols import AR_CLEAN, AR_DISGUISES
-from fewface.features.network import EMBEDDING_SIZE
 from fewface.gallery.calibration import Survey, for_looks, survey
 from fewface.gallery.matcher import Matcher, Scores
 from fewface.gallery.recognisers import EMBEDDING, NearestEmbedding
 from fewface.images import Face, Source, embed_faces, find_faces, read_photo, ready_face
+from fewface.methods.default.backend import Backend
+from fewface.methods.default.bank import WindowBank
 from fewface.methods.registry import DEFAULT_METHOD
-from fewface.methods.window_bank import WindowBank
-from fewface.methods.window_bench import Bench
+from fewface.models.network import EMBEDDING_SIZE
 from scripts.finder_scenes import development_people
 
 SETS = ("LFW", "AR", "FERET", "ORL", "Yale B")
@@ -128,7 +128,7 @@ def _gather(
     crops = np.array([face.crop for face in faces])
     return FaceSet(
         crops,
-        Bench("cpu").describe(crops),
+        Backend("cpu").describe(crops),
         embed_faces(faces, packaged_weights()),
         np.array([nothing if row is None else row for row in map(peer, photos)]),
         np.array(keys),

@@ -10,9 +10,9 @@ from benchmarks.timing import Row, best_time
 from fewface import KUOOTF, UOOTF, FewFace
 from fewface.features import Gabor
 from fewface.methods.representation import unit_rows
+from fewface.runtime.devices import namespace
+from fewface.runtime.threads import thread_count
 from fewface.solvers import lasso
-from fewface.solvers.devices import namespace
-from fewface.solvers.threads import thread_count
 
 PEOPLE = 10_000
 FEWER_PEOPLE = 2000

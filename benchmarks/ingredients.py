@@ -17,9 +17,9 @@ import numpy as np
 from benchmarks.accuracy import scorer
 from fewface.evaluation import Dataset, Matches, Selection, Split, load_dataset, random_shots
 from fewface.evaluation.protocols import AR_CLEAN, AR_DISGUISES, people_of
-from fewface.methods import window_filters, windows
+from fewface.methods.default import filters, windows
+from fewface.methods.default.windows import TIERS
 from fewface.methods.registry import DEFAULT_METHOD
-from fewface.methods.windows import TIERS
 
 SPLITS = 3
 
@@ -59,8 +59,8 @@ def removals() -> Iterator[tuple[str, AbstractContextManager]]:
     yield "the discount on odd probes", tiers_with(probe_discount=0)
     yield "the discount on odd people", tiers_with(person_discount=0)
     yield "the gain for a lone photo", tiers_with(lone_photo_gain=1)
-    yield "extra weight on own variation", patch.object(window_filters, "OWN_VARIATION", 1)
-    yield "the scatter (plain correlation)", patch.object(window_filters, "RIDGE", 1e3)
+    yield "extra weight on own variation", patch.object(filters, "OWN_VARIATION", 1)
+    yield "the scatter (plain correlation)", patch.object(filters, "RIDGE", 1e3)
     with patch.object(windows, "TILT", 1):
         yield "more weight on the upper face", tiers_with()
 

@@ -8,8 +8,9 @@ import numpy as np
 from benchmarks.blends import SHAPE, enrolment
 from benchmarks.timing import Row, best_time
 from fewface import FewFace
-from fewface.features import Gabor, texture
-from fewface.methods.windows import TIERS
+from fewface.features import Gabor
+from fewface.methods.default import texture
+from fewface.methods.default.windows import TIERS
 
 SIDE = 2000
 PEOPLE = 1000

@@ -14,8 +14,8 @@ from fewface.evaluation import Dataset, load_dataset
 from fewface.evaluation.protocols import AR_CLEAN_FIRST, AR_CLEAN_SECOND
 from fewface.methods import LRSESC, SRC
 from fewface.methods.representation import unit_rows
+from fewface.runtime.threads import thread_count
 from fewface.solvers import lasso
-from fewface.solvers.threads import thread_count
 
 ALPHAS = (1e-3, 1e-2)
 REPEATS = 6

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from fewface.features.weights import ALIGNER, RESNET, Weights, import_dlib, load_weights
+from fewface.models.weights import ALIGNER, RESNET, Weights, import_dlib, load_weights
 
 TOLERANCE = 0.6
 """The distance below which `face_recognition` calls two faces one person."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fewface.features.weights import ALIGNER, Weights, import_dlib
+from fewface.faces.pose import Frame, Pose, cut, mirrored
 from fewface.images import read_grey
-from fewface.images.pose import Frame, Pose, cut, mirrored
+from fewface.models.weights import ALIGNER, Weights, import_dlib
 
 SIDE = 250
 LFW_POSE = Pose(124.5 + 125j, 100)

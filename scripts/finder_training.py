@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from fewface.images.pose import MEAN_POINTS, mirrored
-from fewface.images.stages import N_OUTPUTS, Stage, Tables, affine, even_contrast, patches
+from fewface.faces.pose import MEAN_POINTS, mirrored
+from fewface.models.finder.stages import N_OUTPUTS, Stage, Tables, affine, even_contrast, patches
 
 BATCH = 128
 RATE = 0.02

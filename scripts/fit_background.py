@@ -14,9 +14,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from fewface.errors import PhotoError
-from fewface.features.texture import CELLS, CHANNELS, describe
 from fewface.images import find_faces
-from fewface.methods import window_filters
+from fewface.methods.default import filters
+from fewface.methods.default.texture import CELLS, CHANNELS, describe
 from scripts.finder_scenes import development_people
 
 PEOPLE = 2000
@@ -53,7 +53,7 @@ def main() -> None:
     variation = scaled.reshape(DIRECTIONS, CELLS, CHANNELS)
     steps = np.abs(variation).max(axis=(1, 2), keepdims=True) / LEVELS
     np.savez_compressed(
-        Path(window_filters.__file__).with_name("background.npz"),
+        Path(filters.__file__).with_name("background.npz"),
         mean=pca.mean_.reshape(CELLS, CHANNELS).round().astype(np.uint8),
         directions=(variation / steps).round().astype(np.int8),
         steps=steps,

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewface.features.weights import load_weights
-from fewface.images import locating, stages
-from fewface.images.pose import MEAN_POINTS, Pose, cut
-from fewface.images.stages import ALIGN, CHECK, SCAN, Stage, Tables
+from fewface.faces.pose import MEAN_POINTS, Pose, cut
+from fewface.models.finder import locating, stages
+from fewface.models.finder.stages import ALIGN, CHECK, SCAN, Stage, Tables
+from fewface.models.weights import load_weights
 from scripts.finder_scenes import (
     KEPT_BACK,
     SIDE,

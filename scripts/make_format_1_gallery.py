@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from fewface import Gallery
+from fewface.faces.face import PICTURE
 from fewface.images import Face
-from fewface.images.face import PICTURE
 
 FILE = Path(__file__).parents[1] / "tests" / "gallery" / "data" / "format-1.sqlite"
 NAMES = ("Pattern A", "Pattern B", "Pattern Ç", "Pattern Δ", "Pattern 五")

@@ -13,8 +13,8 @@ from PIL import Image
 
 from benchmarks.peers import packaged_weights
 from fewface.cli.app import main
-from fewface.features.weights import FOLDER_VARIABLE
-from fewface.solvers import devices
+from fewface.models.weights import FOLDER_VARIABLE
+from fewface.runtime import devices
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

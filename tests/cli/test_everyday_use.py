@@ -140,7 +140,7 @@ def test_a_run_that_is_cut_short_prints_what_it_found(run, monkeypatch, fault, c
 def test_ctrl_c_leaves_no_thread_decoding():
     process = python(
         "import os, signal, threading, time\n"
-        "from fewface.solvers import threads\n"
+        "from fewface.runtime import threads\n"
         "threads.thread_count = lambda: 2\n"
         "def job(number):\n"
         "    if number == 0: os.kill(os.getpid(), signal.SIGINT)\n"
@@ -226,7 +226,8 @@ def test_ctrl_c_while_the_command_loads_is_quiet(tmp_path, module, becomes):
 
 @pytest.mark.usefixtures("ada")
 @pytest.mark.parametrize(
-    "step", ["decoding._decode", "finding.locate_in_crop", "drawing.ImageDraw.Draw"]
+    "step",
+    ["images.decoding._decode", "models.finding.locate_in_crop", "images.drawing.ImageDraw.Draw"],
 )
 @pytest.mark.parametrize(
     "exhaust", [lambda: bytearray(2**60), lambda: cv2.resize(np.zeros((1, 1)), (2**28, 2**28))]
@@ -238,7 +239,7 @@ def test_running_out_of_memory_costs_one_photo(run, monkeypatch, step, exhaust):
 
     write_all("1 2")
     with monkeypatch.context() as patch:
-        patch.setattr(f"fewface.images.{step}", fail_once)
+        patch.setattr(f"fewface.{step}", fail_once)
         result = run("identify club.db in --cropped --save named")
     assert (result.code, result.out.count("not enough free memory")) == (3, 1)
     assert len(list(Path("named").iterdir())) == 1

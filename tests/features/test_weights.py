@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from fewface.cli.app import app
 from fewface.errors import UnavailableError
-from fewface.features import weights as module
-from fewface.features.weights import (
+from fewface.models import weights as module
+from fewface.models.weights import (
     ALIGNER,
     FOLDER_VARIABLE,
     RESNET,

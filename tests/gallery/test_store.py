@@ -16,7 +16,7 @@ from fewface import Gallery
 from fewface.errors import GalleryError
 from fewface.gallery import fit, store
 from fewface.gallery.tables import face_digest, pack, unpack
-from fewface.methods.window_bank import WindowBank
+from fewface.methods.default.bank import WindowBank
 from scripts import make_format_1_gallery as format_1
 from tests.gallery.helpers import PEOPLE, answers, enrol_people, face, name_of, python
 

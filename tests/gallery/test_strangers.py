@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from benchmarks.photo_kinds import imitate
 from fewface import Gallery
 from fewface.errors import InputError, UnavailableError
-from fewface.features.texture import describe
 from fewface.gallery import calibration
 from fewface.gallery.fusion import fuse
 from fewface.gallery.priors import Traits, looks, prior_tail
 from fewface.gallery.thresholds import Tail, estimate_tail, fit_tail, without_doubles
 from fewface.images import read_photo, ready_face
+from fewface.methods.default.texture import describe
 from tests.gallery.helpers import PEOPLE, PHOTOS, enrol_people, face, name_of
 
 

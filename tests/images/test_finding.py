@@ -11,7 +11,8 @@ from sklearn.datasets import load_sample_images
 
 from benchmarks.detection import central_found, covers, group_photo
 from fewface.errors import InputError, PhotoError
-from fewface.images import CROP_SHAPE, Face, find_faces, finding, read_photo, ready_face
+from fewface.images import CROP_SHAPE, Face, find_faces, read_photo, ready_face
+from fewface.models import finding
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import correlate
 
-from fewface.images.pose import MEAN_POINTS, Frame, Pose, cut, mirrored
-from fewface.images.stages import SCAN, SCAN_STRIDE, affine, patches
+from fewface.faces.pose import MEAN_POINTS, Frame, Pose, cut, mirrored
+from fewface.models.finder.stages import SCAN, SCAN_STRIDE, affine, patches
 from scripts.finder_training import Samples, gradients, random_tables
 
 places = st.complex_numbers(max_magnitude=50)

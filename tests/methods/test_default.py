@@ -8,10 +8,10 @@ from scipy import ndimage
 
 from fewface import FewFace
 from fewface.errors import NotEnrolledError
-from fewface.features import texture
-from fewface.methods import window_bank, window_bench, window_filters, window_scorer
-from fewface.methods.window_bank import WindowBank
-from fewface.methods.windows import TIERS
+from fewface.methods.default import backend, filters, scoring, texture
+from fewface.methods.default import bank as bank_module
+from fewface.methods.default.bank import WindowBank
+from fewface.methods.default.windows import TIERS
 
 KEYS = np.array([7, 7, 7, 2, 2, 40, 5, 5])
 
@@ -48,7 +48,7 @@ def literal_votes(tier, top, left, enrolled, probe):
     def halves(cells):
         return np.array([[literal_window(c, tier, top, left, h) for h in (0, 1)] for c in cells])
 
-    f = window_filters
+    f = filters
     unit = texture.UNIT * np.sqrt(tier.height * tier.width)
     people = [halves(enrolled[key == KEYS]) for key in np.unique(KEYS)]
     rows = np.concatenate(
@@ -61,7 +61,7 @@ def literal_votes(tier, top, left, enrolled, probe):
     inverse = np.linalg.inv(scatter + f.BACKGROUND_IN_SCATTER / 2 * variation.T @ variation)
 
     def oddness(window):
-        return max(np.linalg.norm(window - centre) / (f.TYPICAL_LENGTH * unit), f.LEAST_ODDNESS)
+        return max(np.linalg.norm(window - centre) / (f.TYPICAL_LENGTH * unit), f.LEAST_DISTANCE)
 
     def output(window, template, n_photos):
         weights = inverse @ (template - centre)
@@ -136,8 +136,8 @@ def test_a_restored_bank_scores_alike():
 
 def test_batch_sizes_change_no_score(monkeypatch):
     expected = bank_of().scores(PROBES)
-    monkeypatch.setattr(window_scorer, "SMALL_BLOCK", 1)
-    monkeypatch.setattr(window_bench, "ON_CPU", window_bench.Batches(3, 2, 1, 4, 2, 3))
+    monkeypatch.setattr(scoring, "SMALL_BLOCK", 1)
+    monkeypatch.setattr(backend, "ON_CPU", backend.Batches(3, 2, 1, 4, 2, 3))
     np.testing.assert_allclose(bank_of().scores(PROBES), expected, atol=1e-3)
 
 
@@ -170,7 +170,7 @@ def test_two_photos_a_person_identify_real_faces(orl):
 
 @pytest.mark.parametrize("most_for_woodbury", [0, 64])
 def test_people_held_out_score_as_in_a_bank_without_them(most_for_woodbury, monkeypatch):
-    monkeypatch.setattr(window_bank, "MOST_FOR_WOODBURY", most_for_woodbury)
+    monkeypatch.setattr(bank_module, "MOST_FOR_WOODBURY", most_for_woodbury)
     rest = bank_of(~np.isin(KEYS, [7, 40]))
     for key, scores in zip([7, 40], bank_of().stranger_scores([7, 40], most=3), strict=True):
         expected = rest.scores(CROPS[key == KEYS])

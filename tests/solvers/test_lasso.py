@@ -13,7 +13,8 @@ from sklearn.linear_model import Lasso
 from threadpoolctl import threadpool_limits
 
 from fewface.errors import InputError, TooLargeError, UnavailableError
-from fewface.solvers import admm, devices, lasso, robust_pca, sparse_coding, threads
+from fewface.runtime import devices, threads
+from fewface.solvers import admm, lasso, robust_pca, sparse_coding
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 
 from fewface.errors import InputError
-from fewface.solvers import robust_pca, threads
+from fewface.runtime import threads
+from fewface.solvers import robust_pca
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -20,7 +20,7 @@ def weights(
     ] = None,
 ) -> None:
     """Download dlib's pretrained weights (32 MB, public domain), which new galleries then use."""
-    from fewface.features.weights import INSTALL_DLIB, fetch_weights
+    from fewface.models.weights import INSTALL_DLIB, fetch_weights
 
     home = fetch_weights(folder, track)
     results.print(f"The weights are in {home}, checked by SHA-256.", soft_wrap=True)

@@ -17,8 +17,8 @@ from fewface.evaluation.sharing import SharedFeatures
 from fewface.evaluation.trials import Outcome, run_trial, spread
 from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track, silent
-from fewface.solvers.cluster import run_jobs
-from fewface.solvers.devices import namespace
+from fewface.runtime.cluster import run_jobs
+from fewface.runtime.devices import namespace
 
 USUAL_SHOTS = (1, 2, 3)
 

@@ -8,7 +8,7 @@ from sklearn.utils import get_tags
 
 from fewface.evaluation.dataset import Dataset
 from fewface.evaluation.protocols import Split
-from fewface.solvers.memory import require_memory
+from fewface.runtime.memory import require_memory
 from fewface.solvers.principal import leading_eigenpairs
 
 

@@ -12,7 +12,7 @@ from fewface.errors import InputError
 from fewface.evaluation.metrics import Matches
 from fewface.evaluation.protocols import Split
 from fewface.evaluation.scoring import choose_scorer
-from fewface.solvers.threads import batches
+from fewface.runtime.batching import batches
 
 PROBES_PER_BATCH = 2048
 PROBES_SAMPLED = 64

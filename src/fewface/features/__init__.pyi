@@ -1,5 +1,6 @@
+from fewface.models.transformer import Embedding as Embedding
+
 from .block_lda import BlockLDA as BlockLDA
-from .embedding import Embedding as Embedding
 from .gabor import Gabor as Gabor
 from .lbp import LBP as LBP
 from .lighting import Equalise as Equalise

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import slices
+from fewface.runtime.batching import slices
+from fewface.runtime.memory import require_memory
 
 # Few enough that the intermediates stay in the cache of a CPU.
 PIXELS_PER_BATCH = 2**16

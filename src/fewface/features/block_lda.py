@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fewface.features.gabor import Gabor
 from fewface.features.geometry import Shape, resolve_shape
 from fewface.features.lbp import LBP
-from fewface.solvers.checks import require_count, require_positive
+from fewface.runtime.batching import batches
+from fewface.runtime.checks import require_count, require_positive
 from fewface.solvers.discriminant import discriminants
 from fewface.solvers.principal import Principal
-from fewface.solvers.threads import batches
 
 LBP_CELLS = 8
 PHOTOS_PER_BATCH = 256

@@ -8,8 +8,8 @@ from fewface.errors import InputError
 from fewface.features.base import Describer, stretch
 from fewface.features.geometry import Shape, as_images
 from fewface.features.wavelets import WAVELENGTHS, gabor_magnitudes
-from fewface.solvers.checks import require_count, require_positive
-from fewface.solvers.devices import namespace, to_numpy
+from fewface.runtime.checks import require_count, require_positive
+from fewface.runtime.devices import namespace, to_numpy
 
 PIXELS_PER_GPU_BATCH = 2**23
 # On images that span 0 to 1, keeps the root and the standardising from magnifying rounding.

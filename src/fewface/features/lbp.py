@@ -6,7 +6,7 @@ import numpy as np
 
 from fewface.features.base import Describer, stretch
 from fewface.features.geometry import Shape, as_images
-from fewface.solvers.checks import require_count, require_positive
+from fewface.runtime.checks import require_count, require_positive
 
 NEIGHBOURS = 8
 # Interpolating between equal pixels must give a tie whatever the rounding.

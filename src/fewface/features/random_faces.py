@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from fewface.features.base import Describer
-from fewface.solvers.checks import require_count, require_seed
+from fewface.runtime.checks import require_count, require_seed
 
 PIXELS_PER_PRODUCT = 2**22
 

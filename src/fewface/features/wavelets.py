@@ -9,7 +9,7 @@ from math import ceil, pi
 
 import numpy as np
 
-from fewface.solvers.devices import Array
+from fewface.runtime.devices import Array
 
 # Liu and Wechsler's five scales, in pixels.
 WAVELENGTHS = tuple(4 * 2 ** (scale / 2) for scale in range(5))

@@ -1,5 +1,5 @@
 """A gallery of enrolled people in one SQLite file."""
 
-import lazy_loader
+from fewface import exports
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = exports.from_stub(__name__, __file__)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fewface.gallery.calibration import MOST_A_PERSON, MOST_HELD_OUT
-from fewface.gallery.holdout import Holdout, nearest_others, rows_by_key
+from fewface.gallery.holdout import Holdout, nearest_others
 from fewface.gallery.live import Live, View
 from fewface.gallery.matcher import BATCH, Samples, as_samples, correlations
 from fewface.gallery.results import Audit, Finding, Tradeoff
 from fewface.gallery.tables import Entry
 from fewface.gallery.thresholds import is_measured
 from fewface.progress import Track, silent
-from fewface.solvers.threads import batches
+from fewface.runtime.batching import batches, rows_by_key
 
 # Crops that correlate this well are one photo, saved twice.
 DUPLICATE_CORRELATION = 0.985
@@ -159,7 +159,7 @@ def _enrolled_strangers(
 
 
 def _duplicates(loaded: _Loaded) -> Iterator[Finding]:
-    for own in rows_by_key(loaded.keys):
+    for own in list(rows_by_key(loaded.keys).values()):
         rows = sorted(own, key=lambda row: loaded.entries[row].id)
         likeness = correlations(loaded.samples[0][rows], loaded.samples[0][rows])
         name = loaded.name(loaded.keys[rows[0]])

@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from fewface.features.texture import describe
 from fewface.gallery.fusion import FUSED_TAIL, fuse
 from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores
 from fewface.gallery.priors import Traits, likeness_and_spread, looks, prior_tail, vagueness
@@ -15,8 +14,10 @@ from fewface.gallery.recognisers import EMBEDDING
 from fewface.gallery.roster import Roster
 from fewface.gallery.tables import Tables
 from fewface.gallery.thresholds import Tail, estimate_tail
+from fewface.methods.default.texture import describe
 from fewface.methods.registry import DEFAULT_METHOD
-from fewface.solvers.threads import Item, batches
+from fewface.runtime.batching import batches
+from fewface.runtime.threads import Item
 
 FOLDS = 5
 # These three bound the cost of a change, whatever the gallery's size.

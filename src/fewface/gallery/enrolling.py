@@ -17,7 +17,7 @@ from fewface.gallery.scanning import NO_PHOTOS, Labelled, Scan, Scanner, label
 from fewface.gallery.tables import Tables
 from fewface.images import walk_files
 from fewface.progress import Track
-from fewface.solvers.threads import batches
+from fewface.runtime.batching import batches
 
 # A face dominates when its area is this many times that of any other.
 DOMINANCE = 2.0

@@ -16,7 +16,7 @@ from fewface.gallery.roster import Roster
 from fewface.gallery.tables import Entry, Tables
 from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track, silent
-from fewface.solvers.threads import batches
+from fewface.runtime.batching import batches
 
 # Raise this whenever crops, any method's learnt state, fusion or thresholds change meaning.
 FIT_VERSION = 2

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self
 
 from fewface.errors import InputError
-from fewface.features.weights import Weights
 from fewface.gallery import auditing, explaining, grouping
 from fewface.gallery.answers import DEFAULT_RATE, answer, check_rate
 from fewface.gallery.enrolling import Enroller, Request, requests_from_folders
@@ -32,8 +31,9 @@ from fewface.gallery.store import Store
 from fewface.gallery.weights import Choice, as_record, weights_for_existing, weights_for_new
 from fewface.images import Face, Source, embed_faces
 from fewface.methods.registry import DEFAULT_METHOD, method_class
+from fewface.models.weights import Weights
 from fewface.progress import Track, silent
-from fewface.solvers.devices import namespace
+from fewface.runtime.devices import namespace
 
 RATES = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 

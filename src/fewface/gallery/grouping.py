@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewface.errors import TooLargeError
-from fewface.features.weights import Weights
 from fewface.gallery.calibration import Calibration
-from fewface.gallery.holdout import Holdout, nearest_others, rows_by_key
+from fewface.gallery.holdout import Holdout, nearest_others
 from fewface.gallery.matcher import BATCH, Matcher, Samples, as_samples
 from fewface.gallery.priors import Traits, prior_tail
 from fewface.gallery.recognisers import EMBEDDING
@@ -16,8 +15,9 @@ from fewface.gallery.results import Identified, Sighting
 from fewface.gallery.tables import face_digest
 from fewface.images import embed_faces
 from fewface.methods.registry import DEFAULT_METHOD
+from fewface.models.weights import Weights
 from fewface.progress import Track
-from fewface.solvers.threads import batches
+from fewface.runtime.batching import batches, rows_by_key
 
 MOST_FACES = 20_000
 LINK_RATE = 0.001
@@ -55,7 +55,9 @@ def group_unknown(
             break
     keys = crowd.keys
     groups = [
-        _group([sightings[row] for row in rows]) for rows in rows_by_key(keys) if len(rows) > 1
+        _group([sightings[row] for row in rows])
+        for rows in list(rows_by_key(keys).values())
+        if len(rows) > 1
     ]
     return sorted(groups, key=lambda group: (-len(group.sightings), group.id))
 
@@ -115,7 +117,7 @@ class _Crowd:
             columns = np.searchsorted(self.matcher.identities, self.keys[rows])
             fits[rows] = scores[np.arange(len(rows)), columns] > threshold
         keys = np.arange(len(fits))
-        for rows in rows_by_key(self.keys):
+        for rows in list(rows_by_key(self.keys).values()):
             keys[rows[fits[rows]]] = rows[fits[rows].argmax()]
         self._regroup(keys)
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from fewface.gallery.matcher import BATCH, Matcher, Samples, Scores
 from fewface.methods.registry import DEFAULT_METHOD
-from fewface.methods.window_bench import groups
 from fewface.progress import Track, silent
-from fewface.solvers.threads import batches
+from fewface.runtime.batching import batches, groups, rows_by_key
 
 PHOTO_FOLDS = 5
 PERSON_FOLDS = 10
@@ -55,13 +54,15 @@ class Holdout:
 
     def photos(self, description: str) -> Scored:
         """Each photo against a gallery without it. Lone photos are left out."""
-        return self._by_fold(photo_folds(rows_by_key(self.keys)), description)
+        return self._by_fold(photo_folds(list(rows_by_key(self.keys).values())), description)
 
     def people(self, description: str) -> Scored:
         """Each person's photos against other people; their own column is -inf."""
         identities = self.matcher.identities
         if len(identities) <= MOST_FOR_REFITTING or DEFAULT_METHOD not in self.matcher.parts:
-            yield from self._by_fold(person_folds(rows_by_key(self.keys)), description)
+            yield from self._by_fold(
+                person_folds(list(rows_by_key(self.keys).values())), description
+            )
             return
         steps = list(self._batches(np.arange(len(self.keys))))
         for rows in self.track(steps, description, len(steps)):
@@ -86,12 +87,10 @@ class Holdout:
         return [own[rows] for own in self.samples]
 
     def _batches(self, rows: np.ndarray) -> Iterator[np.ndarray]:
-        return (rows[np.concatenate(own)] for own in groups(rows_by_key(self.keys[rows]), BATCH))
-
-
-def rows_by_key(keys: np.ndarray) -> list[np.ndarray]:
-    order = np.argsort(keys, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+        return (
+            rows[np.concatenate(own)]
+            for own in groups(list(rows_by_key(self.keys[rows]).values()), BATCH)
+        )
 
 
 def nearest_others(holdout: Holdout, description: str) -> dict[int, tuple[float, int]]:
@@ -99,7 +98,7 @@ def nearest_others(holdout: Holdout, description: str) -> dict[int, tuple[float,
     nearest: dict[int, tuple[float, int]] = {}
     keys, identities = holdout.keys, holdout.matcher.identities
     for rows, scores in holdout.people(description):
-        for own in rows_by_key(keys[rows]):
+        for own in list(rows_by_key(keys[rows]).values()):
             # The lower median: one mislabelled photo of two must not speak for the person.
             typical = np.sort(scores[own], axis=0)[(len(own) - 1) // 2]
             found = float(typical.max()), int(identities[typical.argmax()])

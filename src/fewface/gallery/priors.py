@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewface.features.texture import CHANNELS, FINE, MIRRORED, ORIENTATIONS
 from fewface.gallery.thresholds import Tail
-from fewface.methods.window_filters import background_cells
+from fewface.methods.default.filters import background_cells
+from fewface.methods.default.texture import CHANNELS, FINE, MIRRORED, ORIENTATIONS
 
 # Photos this odd are no longer everyday ones, and get no benefit of the doubt.
 UNFAMILIAR = 0.15

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Protocol, Self
 import cv2
 import numpy as np
 
+from fewface.methods.default.bank import WindowBank
 from fewface.methods.registry import DEFAULT_METHOD, make_method
-from fewface.methods.window_bank import WindowBank
 
 if TYPE_CHECKING:
     from fewface.methods.base import Identifier

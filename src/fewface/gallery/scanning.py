@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewface.errors import Cause, InputError, PhotoError
-from fewface.features.weights import Weights
 from fewface.gallery.matcher import Samples, as_samples
 from fewface.images import (
     Face,
@@ -24,7 +23,9 @@ from fewface.images import (
     walk_files,
 )
 from fewface.images.decoding import Bytes
-from fewface.solvers.threads import batches, borrow_cores, side_by_side, thread_count
+from fewface.models.weights import Weights
+from fewface.runtime.batching import batches
+from fewface.runtime.threads import borrow_cores, side_by_side, thread_count
 
 Photos = Source | Face | Iterable[Source | Face] | Mapping[str, Source | Face]
 
@@ -126,7 +127,7 @@ class Scanner:
         """Scans in order, in batches. No core is busy while the caller handles a batch."""
         size = PHOTOS_PER_CORE * (os.cpu_count() or 1)
         if scheduler is not None:
-            from fewface.solvers.cluster import run_jobs
+            from fewface.runtime.cluster import run_jobs
 
             scans = run_jobs(self, map(_with_contents, photos), scheduler)
             yield from iter(lambda: list(islice(scans, size)), [])

@@ -4,7 +4,7 @@ from os import PathLike
 from typing import Any
 
 from fewface.errors import InputError, UnavailableError
-from fewface.features.weights import Weights, installed_weights, load_weights
+from fewface.models.weights import Weights, installed_weights, load_weights
 
 # A folder; True for the installed weights; False for none; None to leave it to the gallery.
 Choice = str | PathLike[str] | bool | None

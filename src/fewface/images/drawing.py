@@ -8,8 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from fewface.images.decoding import Source, read_photo
-from fewface.images.face import Box
-from fewface.images.pixels import within_memory
+from fewface.images.pixels import Box, within_memory
 
 NAMED = (0, 122, 77)
 UNKNOWN = (176, 84, 0)

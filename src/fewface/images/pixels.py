@@ -7,7 +7,10 @@ import cv2
 import numpy as np
 
 from fewface.errors import PhotoError, TooLargeError
-from fewface.solvers.memory import require_memory
+from fewface.runtime.memory import require_memory
+
+# Left, top, width and height in the upright photo's pixels.
+Box = tuple[int, int, int, int]
 
 MAX_PIXELS = 500_000_000
 # Decoding holds several copies of a photo.

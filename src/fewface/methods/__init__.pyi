@@ -8,7 +8,7 @@ from .correlation import OEOTF as OEOTF
 from .correlation import OTF as OTF
 from .correlation import UOOTF as UOOTF
 from .correlation import UOTF as UOTF
-from .default import FewFace as FewFace
+from .default.estimator import FewFace as FewFace
 from .kernels import ERKDA as ERKDA
 from .kernels import KOTF as KOTF
 from .kernels import KUOOTF as KUOOTF

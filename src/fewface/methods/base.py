@@ -12,8 +12,8 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewface.errors import InputError
-from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import batches, slices
+from fewface.runtime.batching import batches, slices
+from fewface.runtime.memory import require_memory
 
 PROBES_PER_BATCH = 1024
 

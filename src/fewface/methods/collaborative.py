@@ -10,7 +10,7 @@ from fewface.methods.representation import (
     residual_scores,
     sum_by_person,
 )
-from fewface.solvers.checks import require_positive
+from fewface.runtime.checks import require_positive
 from fewface.solvers.classes import rows_by_size
 from fewface.solvers.inverses import inverse_roots
 from fewface.solvers.ridge import ridge_filters

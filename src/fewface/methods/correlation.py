@@ -17,10 +17,10 @@ from fewface.methods.filter_design import (
     tradeoff_power,
 )
 from fewface.methods.projectors import LinearProjector, Projector
-from fewface.solvers.checks import require_positive
+from fewface.runtime.checks import require_positive
+from fewface.runtime.devices import Array
+from fewface.runtime.memory import require_memory
 from fewface.solvers.classes import class_means
-from fewface.solvers.devices import Array
-from fewface.solvers.memory import require_memory
 from fewface.solvers.principal import centre
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fewface.errors import InputError
-from fewface.solvers.checks import require_zero_to_one
+from fewface.runtime.checks import require_zero_to_one
+from fewface.runtime.devices import Array
 from fewface.solvers.classes import class_means, per_class
-from fewface.solvers.devices import Array
 from fewface.solvers.inverses import triangular_whitener
 from fewface.solvers.principal import NEGLIGIBLE, Principal
 

@@ -15,11 +15,11 @@ from fewface.methods.filter_design import (
 )
 from fewface.methods.neighbours import unit_rows
 from fewface.methods.projectors import Projector
-from fewface.solvers.checks import require_choice, require_count, require_positive
-from fewface.solvers.devices import Array, to_numpy
+from fewface.runtime.checks import require_choice, require_count, require_positive
+from fewface.runtime.devices import Array, to_numpy
+from fewface.runtime.memory import require_memory
 from fewface.solvers.discriminant import between_directions, within_scatter
 from fewface.solvers.inverses import triangular_whitener
-from fewface.solvers.memory import require_memory
 from fewface.solvers.principal import NEGLIGIBLE, Principal, leading_eigenpairs
 from fewface.solvers.products import gram_matrix
 

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewface.methods.base import PROBES_PER_BATCH, Identifier, number_names
-from fewface.solvers.checks import require_choice
+from fewface.runtime.batching import batches
+from fewface.runtime.checks import require_choice
+from fewface.runtime.devices import Array, namespace, to_numpy
+from fewface.runtime.memory import require_memory
 from fewface.solvers.classes import first_rows
-from fewface.solvers.devices import Array, namespace, to_numpy
-from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import batches
 
 METRICS = ("cosine", "euclidean")
 TIE_BREAK = 1e-9

@@ -10,11 +10,11 @@ from sklearn.base import TransformerMixin
 
 from fewface.methods.base import PROBES_PER_BATCH
 from fewface.methods.neighbours import NearestPhoto
-from fewface.solvers.checks import require_count
-from fewface.solvers.devices import Array, to_numpy
-from fewface.solvers.memory import require_memory
+from fewface.runtime.batching import batches
+from fewface.runtime.checks import require_count
+from fewface.runtime.devices import Array, to_numpy
+from fewface.runtime.memory import require_memory
 from fewface.solvers.principal import Principal
-from fewface.solvers.threads import batches
 
 
 class Projector(TransformerMixin, NearestPhoto):

@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.utils import Tags
 
 from fewface.methods.base import Identifier
-from fewface.solvers.checks import require_positive
+from fewface.runtime.checks import require_positive
+from fewface.runtime.memory import require_memory
 from fewface.solvers.classes import first_rows, rows_by_size
-from fewface.solvers.memory import require_memory
 
 TINY = 1e-12
 WORKING_COPIES = 6

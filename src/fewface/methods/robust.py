@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from fewface.features.geometry import Shape, resolve_shape
 from fewface.methods.representation import TINY, Penalty, Representation, residual_scores, spread
-from fewface.solvers.checks import require_count, require_share
+from fewface.runtime.checks import require_count, require_share
 from fewface.solvers.classes import first_rows
 from fewface.solvers.nuclear import nuclear_filters, nuclear_norms, nuclear_regression
 from fewface.solvers.ridge import ridge_basis, ridge_filters, weighted_fit

@@ -15,11 +15,11 @@ from fewface.methods.representation import (
     sum_by_person,
     unit_rows,
 )
+from fewface.runtime.checks import require_positive, require_share
+from fewface.runtime.devices import namespace
+from fewface.runtime.memory import require_memory
 from fewface.solvers import lasso, robust_pca
-from fewface.solvers.checks import require_positive, require_share
 from fewface.solvers.classes import rows_by_size
-from fewface.solvers.devices import namespace
-from fewface.solvers.memory import require_memory
 from fewface.solvers.metafaces import learn_metafaces
 from fewface.solvers.products import gram_matrix
 

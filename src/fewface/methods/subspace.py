@@ -9,15 +9,15 @@ from sklearn.metrics.pairwise import euclidean_distances
 from fewface.errors import InputError
 from fewface.methods.divergence import geometric_mean_basis
 from fewface.methods.projectors import LinearProjector
-from fewface.solvers.checks import (
+from fewface.runtime.checks import (
     require_count,
     require_not_negative,
     require_positive,
     require_zero_to_one,
 )
+from fewface.runtime.memory import require_memory
 from fewface.solvers.classes import class_means
 from fewface.solvers.discriminant import discriminants, whitener
-from fewface.solvers.memory import require_memory
 from fewface.solvers.principal import leading_eigenpairs
 
 

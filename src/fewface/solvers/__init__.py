@@ -1,5 +1,5 @@
 """Numerical solvers: arrays in, arrays out. Nothing here knows of faces."""
 
-import lazy_loader
+from fewface import exports
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = exports.from_stub(__name__, __file__)

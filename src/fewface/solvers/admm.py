@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fewface.solvers.devices import Array
+from fewface.runtime.devices import Array
 
 TOLERANCE = 1e-6
 RELAXATION = 1.9

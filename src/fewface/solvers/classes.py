@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fewface.solvers.devices import Array
+from fewface.runtime.devices import Array
 
 
 def first_rows(owner: np.ndarray) -> np.ndarray:

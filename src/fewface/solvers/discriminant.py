@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from fewface.runtime.devices import Array
 from fewface.solvers.classes import class_means
-from fewface.solvers.devices import Array
 from fewface.solvers.principal import NEGLIGIBLE, leading_eigenpairs
 from fewface.solvers.products import gram_matrix
 

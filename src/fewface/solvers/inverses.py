@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewface.solvers.devices import Array
+from fewface.runtime.devices import Array
 
 SMALL_BLOCK = 12
 

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from fewface.errors import InputError
-from fewface.solvers.checks import as_matrix, require_count, require_positive
+from fewface.runtime.checks import as_matrix, require_count, require_positive
+from fewface.runtime.memory import require_memory
+from fewface.runtime.threads import in_threads
 from fewface.solvers.kernels import dots_4x2, four_rows, kernel, subtract_rows
-from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import in_threads
 
 FIRST_PENALTY = 1.25
 PENALTY_GROWTH = 1.5

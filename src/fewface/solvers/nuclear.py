@@ -8,8 +8,8 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from fewface.runtime.threads import in_threads
 from fewface.solvers.ridge import ridge_filters
-from fewface.solvers.threads import in_threads
 
 # ADMM is quickest when it shrinks by about a typical singular value of the error.
 TYPICAL_ERROR = 1 / 16

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from fewface.solvers.devices import Array
-from fewface.solvers.memory import require_memory
+from fewface.runtime.devices import Array
+from fewface.runtime.memory import require_memory
 from fewface.solvers.products import gram_matrix
 
 # Eigenvalues below this share of the largest are rounding, not data.

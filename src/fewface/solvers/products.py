@@ -5,8 +5,9 @@ from math import ceil
 
 import numpy as np
 
-from fewface.solvers.devices import Array
-from fewface.solvers.threads import side_by_side, slices, thread_count
+from fewface.runtime.batching import slices
+from fewface.runtime.devices import Array
+from fewface.runtime.threads import side_by_side, thread_count
 
 WIDEST_BAND = 4096
 

@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from fewface.errors import InputError
+from fewface.runtime.batching import slices
+from fewface.runtime.checks import as_matrix, require_count, require_positive
+from fewface.runtime.devices import namespace, to_numpy
+from fewface.runtime.memory import require_memory
+from fewface.runtime.threads import in_threads
 from fewface.solvers.active_set import finish
 from fewface.solvers.admm import TOLERANCE, Admm, relative_gaps
-from fewface.solvers.checks import as_matrix, require_count, require_positive
-from fewface.solvers.devices import namespace, to_numpy
-from fewface.solvers.memory import require_memory
 from fewface.solvers.products import gram_matrix, inner_products
-from fewface.solvers.threads import in_threads, slices
 
 # The most values in one working array.
 HOST_BATCH = 2**22

@@ -1,5 +1,5 @@
 """The local web page and its JSON API."""
 
-import lazy_loader
+from fewface import exports
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, __all__ = exports.from_stub(__name__, __file__)

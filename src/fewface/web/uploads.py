@@ -10,7 +10,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fewface.errors import InputError
-from fewface.solvers.memory import require_memory
+from fewface.runtime.memory import require_memory
 
 # Above a 16-bit TIFF of 60 megapixels.
 MAX_PHOTO_BYTES = 400 * 10**6

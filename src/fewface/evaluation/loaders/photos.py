@@ -12,12 +12,13 @@ import numpy as np
 
 from fewface.errors import InputError, PhotoError
 from fewface.evaluation.dataset import Dataset, Selection, resize
+from fewface.faces.face import CROP
+from fewface.faces.pose import MEAN_POINTS, Pose, cut
 from fewface.images import CROP_SHAPE, find_faces, read_grey, ready_face
-from fewface.images.face import CROP
-from fewface.images.pose import MEAN_POINTS, Pose, cut
 from fewface.progress import Track
-from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import batches, side_by_side
+from fewface.runtime.batching import batches
+from fewface.runtime.memory import require_memory
+from fewface.runtime.threads import side_by_side
 from fewface.spelling import fold, tidy
 
 # The two eyes, each as x + iy.

@@ -17,7 +17,7 @@ from fewface.evaluation.papers.study import Entry, Experiment, Study
 from fewface.evaluation.reports.page import Cell, Page, Section, Table, write_whole
 from fewface.evaluation.trials import spread
 from fewface.progress import Track, silent
-from fewface.solvers.devices import namespace
+from fewface.runtime.devices import namespace
 
 PAPERS = {"yan": yan, "tang": tang}
 JOURNAL_NAME = "progress.sqlite"

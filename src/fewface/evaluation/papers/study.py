@@ -17,7 +17,7 @@ from fewface.evaluation.sharing import SharedFeatures
 from fewface.evaluation.trials import fit_split, run_trial
 from fewface.methods.registry import make_method
 from fewface.progress import Track
-from fewface.solvers.cluster import run_jobs
+from fewface.runtime.cluster import run_jobs
 
 Key = TypeVar("Key", bound=Hashable)
 # The splits of each column of a table.

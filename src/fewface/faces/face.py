@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 
 from fewface.errors import PhotoError
-from fewface.images.pose import Frame, Pose, cut
-
-Box = tuple[int, int, int, int]
+from fewface.faces.pose import Frame, Pose, cut
+from fewface.images.pixels import Box
 
 # At this scale and centre, the middle of the picture is just what dlib's embedding expects.
 PICTURE = Frame(192, 224, 126, 0.094j)

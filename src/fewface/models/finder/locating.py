@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewface.images.pose import Frame, Pose, cut, mirrored
-from fewface.images.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
+from fewface.faces.pose import Frame, Pose, cut, mirrored
+from fewface.models.finder.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
 
 # Each scan covers faces this much narrower or wider than its own width.
 REACH = 2**0.25

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fewface.errors import UnavailableError
-from fewface.solvers.checks import require_choice
+from fewface.runtime.checks import require_choice
 
 # An array of whichever library serves the device.
 Array = Any

@@ -7,7 +7,7 @@ from sklearn.utils import Tags
 from fewface.errors import NotEnrolledError
 from fewface.features.geometry import Shape, as_images
 from fewface.methods.base import Identifier
-from fewface.methods.window_bank import WindowBank
+from fewface.methods.default.bank import WindowBank
 
 
 class FewFace(Identifier):

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from fewface.images.pose import MEAN_POINTS, Frame
+from fewface.faces.pose import MEAN_POINTS, Frame
 
 # Pixels on each side of a picture that serve only to even out its contrast.
 MARGIN = 4

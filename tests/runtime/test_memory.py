@@ -1,7 +1,7 @@
 import pytest
 
 from fewface.errors import TooLargeError
-from fewface.solvers import memory
+from fewface.runtime import memory
 
 
 def test_a_containers_limit_counts_as_well_as_the_machines(tmp_path, monkeypatch):

@@ -6,71 +6,77 @@ from math import ceil
 
 import numpy as np
 
-from fewface.features.texture import FINE
-from fewface.methods import window_filters
-from fewface.methods.window_bench import Bench, People
-from fewface.methods.window_filters import Metric
-from fewface.methods.windows import TIERS, with_mirror
-from fewface.solvers.devices import Array, to_numpy
-from fewface.solvers.memory import require_memory
-from fewface.solvers.threads import batches, borrow_cores, slices
+from fewface.methods.default import filters
+from fewface.methods.default.backend import Backend, People
+from fewface.methods.default.filters import Metric
+from fewface.methods.default.texture import FINE
+from fewface.methods.default.windows import TIERS, with_mirror
+from fewface.runtime.batching import batches, slices
+from fewface.runtime.devices import Array, to_numpy
+from fewface.runtime.memory import require_memory
+from fewface.runtime.threads import borrow_cores
 
 # Of one person: float32, on both halves of the face.
 FILTER_BYTES = 4 * 2 * sum(tier.n_windows * tier.depth for tier in TIERS.values())
 SMALL_BLOCK = 128
 
 
-class Scorer:
+class FilterSet:
     """Designs `people`'s filters in `spaces`, a metric a tier. It never changes afterwards."""
 
-    def __init__(self, bench: Bench, spaces: Sequence[Metric], people: People) -> None:
+    def __init__(self, backend: Backend, spaces: Sequence[Metric], people: People) -> None:
         require_memory(len(people) * FILTER_BYTES, f"A bank of {len(people):,} people")
-        self._spaces, self._bench, self._n_people = spaces, bench, len(people)
+        self._spaces, self._backend, self._n_people = spaces, backend, len(people)
         # An even number of equal blocks shares out well, but small blocks are slow.
-        n_blocks = min(2 * ceil(len(people) / bench.batches.people / 2), len(people) // SMALL_BLOCK)
+        n_blocks = min(
+            2 * ceil(len(people) / backend.batches.people / 2), len(people) // SMALL_BLOCK
+        )
         blocks = batches(people, ceil(len(people) / max(n_blocks, 1)))
-        self._blocks = bench.each(self._design, list(blocks))
+        self._blocks = backend.each(self._design, list(blocks))
 
     def score_crops(self, crops: np.ndarray) -> np.ndarray:
-        return self._score(lambda rows: self._bench.describe_on_device(crops[rows]), len(crops))
+        return self._score(lambda rows: self._backend.describe_on_device(crops[rows]), len(crops))
 
     def score_cells(self, cells: np.ndarray) -> np.ndarray:
-        return self._score(lambda rows: self._bench.xp.asarray(cells[rows]), len(cells))
+        return self._score(lambda rows: self._backend.xp.asarray(cells[rows]), len(cells))
 
     def regions(self, crop: np.ndarray, person: np.ndarray) -> np.ndarray:
         """The votes for a person, given by their cells, beyond what an unrelated face would get."""
-        windows = self._windows(self._bench.describe_on_device(crop[None]))
+        windows = self._windows(self._backend.describe_on_device(crop[None]))
         regions = np.zeros((FINE.rows, FINE.columns))
         for tier, seen, own in zip(TIERS.values(), windows, self._design([person]), strict=True):
-            votes = to_numpy(window_filters.votes(tier, seen, own, self._bench.xp)).ravel()
+            votes = to_numpy(filters.votes(tier, seen, own, self._backend.xp)).ravel()
             regions += tier.spread((votes - 1).clip(0) * tier.weights, regions.shape)
         return regions
 
     def _design(self, people: People) -> list[Array]:
         """One block of filters a tier."""
-        bench, xp = self._bench, self._bench.xp
+        backend, xp = self._backend, self._backend.xp
         shapes = [(tier.n_windows, 2, tier.depth, len(people)) for tier in TIERS.values()]
         block = [xp.empty(shape, dtype=xp.float32) for shape in shapes]
 
         def fill(rows: slice) -> None:
-            means, counts = bench.means(people[rows]), np.array([len(own) for own in people[rows]])
-            for filters, tier, space in zip(block, TIERS.values(), self._spaces, strict=True):
-                filters[..., rows] = window_filters.design(tier, space, means, counts, xp)
+            means, counts = (
+                backend.means(people[rows]),
+                np.array([len(own) for own in people[rows]]),
+            )
+            for own, tier, space in zip(block, TIERS.values(), self._spaces, strict=True):
+                own[..., rows] = filters.design(tier, space, means, counts, xp)
 
-        n_pieces = ceil(len(people) / bench.batches.designed)
-        bench.each(fill, slices(len(people), ceil(len(people) / n_pieces)))
+        n_pieces = ceil(len(people) / backend.batches.designed)
+        backend.each(fill, slices(len(people), ceil(len(people) / n_pieces)))
         return block
 
     def _windows(self, cells: Array) -> list[Array]:
-        xp = self._bench.xp
+        xp = self._backend.xp
         mirrored = with_mirror(cells, xp)
         return [
-            window_filters.probe_windows(tier, space, mirrored, xp)
+            filters.probe_windows(tier, space, mirrored, xp)
             for tier, space in zip(TIERS.values(), self._spaces, strict=True)
         ]
 
     def _score(self, cells_of: Callable[[slice], Array], n_probes: int) -> np.ndarray:
-        bench, xp = self._bench, self._bench.xp
+        backend, xp = self._backend, self._backend.xp
         scores = np.empty((n_probes, self._n_people), np.float32)
 
         def fill(rows: slice) -> None:
@@ -78,14 +84,16 @@ class Scorer:
             with borrow_cores() if len(self._blocks) > 1 else nullcontext():
                 windows = self._windows(cells_of(rows))
 
-            def tally(filters: list[Array]) -> Array:
+            def tally(block: list[Array]) -> Array:
                 return sum(
-                    window_filters.tally(tier, seen, own, xp)
-                    for tier, seen, own in zip(TIERS.values(), windows, filters, strict=True)
+                    filters.tally(tier, seen, own, xp)
+                    for tier, seen, own in zip(TIERS.values(), windows, block, strict=True)
                 )
 
-            scores[rows] = to_numpy(xp.sqrt(xp.concat(bench.each(tally, self._blocks), axis=1)) - 1)
+            scores[rows] = to_numpy(
+                xp.sqrt(xp.concat(backend.each(tally, self._blocks), axis=1)) - 1
+            )
 
         # Many probes share out the threads; one probe leaves them to the blocks of people.
-        bench.each(fill, slices(n_probes, bench.batches.probes))
+        backend.each(fill, slices(n_probes, backend.batches.probes))
         return scores

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fewface.features.weights import ALIGNER, RESNET, Weights, import_dlib
+from fewface.models.weights import ALIGNER, RESNET, Weights, import_dlib
 
 EMBEDDING_SIZE = 128
 CHIP_SIDE = 150

@@ -3,7 +3,7 @@ import threading
 import pytest
 from threadpoolctl import threadpool_limits
 
-from fewface.solvers import threads
+from fewface.runtime import threads
 
 
 @pytest.fixture

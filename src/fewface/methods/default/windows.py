@@ -9,8 +9,8 @@ from math import prod
 
 import numpy as np
 
-from fewface.features.texture import BROAD, CELLS, CHANNELS, COARSE, FINE, MIRRORED, Grid
-from fewface.solvers.devices import Array
+from fewface.methods.default.texture import BROAD, CELLS, CHANNELS, COARSE, FINE, MIRRORED, Grid
+from fewface.runtime.devices import Array
 
 # How many times more the top row of windows counts than the bottom row, which expressions move.
 TILT = 3.3

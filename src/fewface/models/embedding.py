@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fewface.features.network import CHIP_SIDE, EMBEDDING_SIZE, Network, load_network
-from fewface.features.weights import Weights
-from fewface.images.face import PICTURE, Face
-from fewface.images.pose import cut
+from fewface.faces.face import PICTURE, Face
+from fewface.faces.pose import cut
+from fewface.models.network import CHIP_SIDE, EMBEDDING_SIZE, Network, load_network
+from fewface.models.weights import Weights
 
 CHIP = PICTURE._replace(width=CHIP_SIDE, height=CHIP_SIDE)
 # dlib's box round a face, in face widths.

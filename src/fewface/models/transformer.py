@@ -7,8 +7,8 @@ import numpy as np
 
 from fewface.features.base import Describer, stretch
 from fewface.features.geometry import Shape, as_images
-from fewface.features.network import CHIP_SIDE, Network, load_network
-from fewface.features.weights import load_weights
+from fewface.models.network import CHIP_SIDE, Network, load_network
+from fewface.models.weights import load_weights
 
 # The side of the box round a face, over the mean side of a usual crop.
 FACE_SHARE = 0.95

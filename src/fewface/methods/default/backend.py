@@ -1,15 +1,16 @@
 """Gets crops and people onto a device, in batches that suit it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from fewface.features.texture import CELLS, CHANNELS, describe
-from fewface.methods.windows import with_mirror
-from fewface.solvers.devices import Array, namespace, to_numpy
-from fewface.solvers.threads import Item, Result, batches, side_by_side, slices
+from fewface.methods.default.texture import CELLS, CHANNELS, describe
+from fewface.methods.default.windows import with_mirror
+from fewface.runtime.batching import batches, groups, slices
+from fewface.runtime.devices import Array, namespace, to_numpy
+from fewface.runtime.threads import Item, Result, side_by_side
 
 # For each person, the cells of their photos: bytes of shape (n_photos, CELLS, CHANNELS).
 People = Sequence[np.ndarray]
@@ -31,7 +32,7 @@ ON_GPU = Batches(crops=1024, averaged=2048, designed=2048, scattered=4096, probe
 
 
 @dataclass(frozen=True)
-class Bench:
+class Backend:
     device: str
 
     @property
@@ -73,16 +74,6 @@ class Bench:
         """Everyone's cells in float32, and whose each row is."""
         cells = self.xp.astype(self.xp.asarray(np.concatenate(people)), self.xp.float32)
         return cells, np.repeat(np.arange(len(people)), [len(own) for own in people])
-
-
-def groups(people: People, size: int) -> Iterator[People]:
-    """Whole people, about `size` photos at a time."""
-    start = n_photos = 0
-    for stop, own in enumerate(people, 1):
-        n_photos += len(own)
-        if n_photos >= size or stop == len(people):
-            yield people[start:stop]
-            start, n_photos = stop, 0
 
 
 def _means(cells: Array, owners: np.ndarray, xp: Array) -> Array:

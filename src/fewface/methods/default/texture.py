@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewface.features.wavelets import gabor_magnitudes
-from fewface.solvers.devices import Array
+from fewface.runtime.devices import Array
 
 # The crop is seen at two sizes. They are odd, so that every second pixel lies symmetrically.
 LARGE = (95, 79)

@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 
 from fewface.errors import InputError, PhotoError
-from fewface.features.network import DETECTOR_WINDOW, load_network
-from fewface.features.weights import Weights
+from fewface.faces.face import CROP, Box, Face
+from fewface.faces.pose import Frame, Pose, cut
 from fewface.images.decoding import Source, read_photo
-from fewface.images.face import CROP, Box, Face
-from fewface.images.locating import SECOND_LOOK_SHARE, locate, locate_in_crop, locate_turned
 from fewface.images.pixels import within_memory
-from fewface.images.pose import Frame, Pose, cut
+from fewface.models.finder.locating import SECOND_LOOK_SHARE, locate, locate_in_crop, locate_turned
+from fewface.models.network import DETECTOR_WINDOW, load_network
+from fewface.models.weights import Weights
 
 SMALLEST_FACE = 20
 """Pixels; the least `min_face` that can be asked for."""

@@ -10,12 +10,13 @@ from typing import Self
 
 import numpy as np
 
-from fewface.methods import window_filters
-from fewface.methods.window_bench import Bench, People, groups
-from fewface.methods.window_filters import Metric, Moments
-from fewface.methods.window_scorer import Scorer
-from fewface.methods.windows import TIERS, Tier
-from fewface.solvers.devices import Array, to_numpy
+from fewface.methods.default import filters
+from fewface.methods.default.backend import Backend, People
+from fewface.methods.default.filters import Metric, Moments
+from fewface.methods.default.scoring import FilterSet
+from fewface.methods.default.windows import TIERS, Tier
+from fewface.runtime.batching import groups, rows_by_key
+from fewface.runtime.devices import Array, to_numpy
 
 # Past this many photos held out, inverting anew is quicker than updating the inverse.
 MOST_FOR_WOODBURY = 90
@@ -34,11 +35,11 @@ class WindowBank:
     """
 
     def __init__(self, device: str = "cpu") -> None:
-        self._bench = Bench(device)
+        self._backend = Backend(device)
         self._cells: dict[int, np.ndarray] = {}
-        self._moments = [window_filters.no_moments(t, self._bench.xp) for t in TIERS.values()]
+        self._moments = [filters.no_moments(t, self._backend.xp) for t in TIERS.values()]
         self._spaces: list[Metric] | None = None
-        self._scorer: Scorer | None = None
+        self._filter_set: FilterSet | None = None
 
     @property
     def identities(self) -> np.ndarray:
@@ -46,11 +47,11 @@ class WindowBank:
         return np.array(sorted(self._cells), dtype=np.int64)
 
     def add(self, crops: np.ndarray, keys: np.ndarray) -> None:
-        self.add_cells(self._bench.describe(crops), keys)
+        self.add_cells(self._backend.describe(crops), keys)
 
     def add_cells(self, cells: np.ndarray, keys: np.ndarray) -> None:
         """As `add`, for crops that `describe` has already seen."""
-        added = _by_key(cells, keys)
+        added = {key: cells[rows] for key, rows in rows_by_key(keys).items()}
         for key in added.keys() & self._cells.keys():
             added[key] = np.concatenate([self._cells[key], added[key]])
         self._replace(added)
@@ -58,7 +59,7 @@ class WindowBank:
     def remove(self, crops: np.ndarray, keys: np.ndarray) -> None:
         """Take back crops that were added; a person with none left is forgotten."""
         left = {key: self._cells[key] for key in keys.tolist()}
-        for photo, key in zip(self._bench.describe(crops), keys.tolist(), strict=True):
+        for photo, key in zip(self._backend.describe(crops), keys.tolist(), strict=True):
             # The nearest and not the equal: another machine may have rounded a byte otherwise.
             distances = np.abs(left[key].astype(np.int16) - photo).sum(axis=(1, 2))
             left[key] = np.delete(left[key], distances.argmin(), axis=0)
@@ -94,13 +95,15 @@ class WindowBank:
         """Where the crop matches the person better than an unrelated face would: (24, 20), >= 0."""
         return self.solve().regions(crop, self._cells[key])
 
-    def solve(self) -> Scorer:
+    def solve(self) -> FilterSet:
         """Design the filters, which the first score after a change would otherwise do."""
-        if self._scorer is None:
+        if self._filter_set is None:
             with _solving:
                 people = [self._cells[key] for key in sorted(self._cells)]
-                self._scorer = self._scorer or Scorer(self._bench, self._metrics(), people)
-        return self._scorer
+                self._filter_set = self._filter_set or FilterSet(
+                    self._backend, self._metrics(), people
+                )
+        return self._filter_set
 
     def template(self, key: int) -> np.ndarray:
         """All that is kept of one person; it changes only when their own crops do."""
@@ -124,7 +127,7 @@ class WindowBank:
         bank = cls(device)
 
         def read(name: str, parts: Sequence[str]) -> list[Array]:
-            return [bank._bench.xp.asarray(shared[f"{name}.{part}"]) for part in parts]
+            return [bank._backend.xp.asarray(shared[f"{name}.{part}"]) for part in parts]
 
         bank._cells = dict(templates)
         bank._spaces = [Metric(*read(name, Metric._fields)) for name in TIERS]
@@ -133,54 +136,47 @@ class WindowBank:
 
     def _metrics(self) -> list[Metric]:
         if self._spaces is None:
-            bench, n_photos = self._bench, sum(map(len, self._cells.values()))
-            self._spaces = bench.each(
-                lambda pair: window_filters.metric(*pair, n_photos, bench.xp),
+            backend, n_photos = self._backend, sum(map(len, self._cells.values()))
+            self._spaces = backend.each(
+                lambda pair: filters.metric(*pair, n_photos, backend.xp),
                 list(zip(TIERS.values(), self._moments, strict=True)),
             )
         return self._spaces
 
-    def _without(self, keys: Sequence[int]) -> Scorer:
+    def _without(self, keys: Sequence[int]) -> FilterSet:
         """The scorer of a bank that never held these people."""
         people = [self._cells[key] for key in keys]
         if sum(map(len, people)) > MOST_FOR_WOODBURY:
             rest = copy(self)
             rest._replace({key: self._cells[key][:0] for key in keys})
             return rest.solve()
-        bench, n_photos = self._bench, sum(map(len, self._cells.values()))
-        leaving = bench.photos_and_means(people)
-        spaces = bench.each(
-            lambda pair: window_filters.metric_without(*pair, n_photos, *leaving, bench.xp),
+        backend, n_photos = self._backend, sum(map(len, self._cells.values()))
+        leaving = backend.photos_and_means(people)
+        spaces = backend.each(
+            lambda pair: filters.metric_without(*pair, n_photos, *leaving, backend.xp),
             list(zip(TIERS.values(), self._metrics(), strict=True)),
         )
         others = sorted(self._cells.keys() - set(keys))
-        return Scorer(bench, spaces, [self._cells[key] for key in others])
+        return FilterSet(backend, spaces, [self._cells[key] for key in others])
 
     def _replace(self, people: Mapping[int, np.ndarray]) -> None:
         """Give these people these cells, in place of any that they had."""
         before = [self._cells[key] for key in people.keys() & self._cells.keys()]
         for sign, changed in (-1, before), (1, [own for own in people.values() if len(own)]):
-            for group in groups(changed, self._bench.batches.scattered):
+            for group in groups(changed, self._backend.batches.scattered):
                 self._accumulate(group, sign)
         self._cells = {key: own for key, own in (self._cells | dict(people)).items() if len(own)}
-        self._spaces = self._scorer = None
+        self._spaces = self._filter_set = None
 
     def _accumulate(self, people: People, sign: int) -> None:
-        xp = self._bench.xp
-        mirrored = self._bench.photos_and_means(people)
+        xp = self._backend.xp
+        mirrored = self._backend.photos_and_means(people)
 
         def updated(pair: tuple[Tier, Moments]) -> Moments:
             tier, sums = pair
-            change = window_filters.moments(tier, *mirrored, xp)
+            change = filters.moments(tier, *mirrored, xp)
             combine = xp.add if sign > 0 else xp.subtract
             return Moments(*map(combine, sums, change))
 
         tiers = list(zip(TIERS.values(), self._moments, strict=True))
-        self._moments = self._bench.each(updated, tiers)
-
-
-def _by_key(cells: np.ndarray, keys: np.ndarray) -> dict[int, np.ndarray]:
-    rows: dict[int, list[int]] = {}
-    for row, key in enumerate(keys.tolist()):
-        rows.setdefault(key, []).append(row)
-    return {key: cells[own] for key, own in rows.items()}
+        self._moments = self._backend.each(updated, tiers)

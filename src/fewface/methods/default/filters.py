@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewface.features.texture import CHANNELS, UNIT
-from fewface.methods.windows import Tier, with_mirror
-from fewface.solvers.devices import Array
+from fewface.methods.default.texture import CHANNELS, UNIT
+from fewface.methods.default.windows import Tier, with_mirror
+from fewface.runtime.devices import Array
 from fewface.solvers.inverses import triangular_whitener
 
 # Weights in the scatter, beside 1 for differences between people.
@@ -28,7 +28,7 @@ BACKGROUND_IN_SCATTER = 40
 TYPICAL_LENGTH = 0.18
 TYPICAL_COSINE = 0.08
 # Without a floor, a face very like the mean would match everyone.
-LEAST_ODDNESS = 0.5
+LEAST_DISTANCE = 0.5
 
 
 class Moments(NamedTuple):
@@ -96,7 +96,7 @@ def design(tier: Tier, space: Metric, means: Array, counts: np.ndarray, xp: Arra
     filters = space.inverse[:, None, ...] @ halves.mT
     gains = np.where(counts == 1, tier.lone_photo_gain, 1) / TYPICAL_COSINE
     lengths = xp.sqrt(xp.sum(filters * filters, axis=2, keepdims=True))
-    discounts = lengths * _oddness(tier, halves, xp).mT ** tier.person_discount
+    discounts = lengths * _distance_from_mean(tier, halves, xp).mT ** tier.person_discount
     filters *= xp.asarray(gains, dtype=xp.float32) / (discounts + 1e-20)
     return filters
 
@@ -105,7 +105,7 @@ def probe_windows(tier: Tier, space: Metric, cells: Array, xp: Array) -> Array:
     """Centred and scaled for `votes`: (window, half, shift x probe, depth)."""
     windows = tier.view(cells, xp, tier.shifts)
     windows -= space.centre
-    discounts = _oddness(tier, windows, xp) ** (1 + tier.probe_discount)
+    discounts = _distance_from_mean(tier, windows, xp) ** (1 + tier.probe_discount)
     windows *= 1 / (TYPICAL_LENGTH * _unit(tier) * discounts)
     return xp.reshape(windows, (tier.n_windows, 2, -1, tier.depth))
 
@@ -156,9 +156,9 @@ def _unit(tier: Tier) -> float:
     return UNIT * sqrt(tier.depth / CHANNELS)
 
 
-def _oddness(tier: Tier, centred: Array, xp: Array) -> Array:
+def _distance_from_mean(tier: Tier, centred: Array, xp: Array) -> Array:
     lengths = xp.sqrt(xp.vecdot(centred, centred))[..., None]
-    return xp.maximum(lengths / (TYPICAL_LENGTH * _unit(tier)), LEAST_ODDNESS)
+    return xp.maximum(lengths / (TYPICAL_LENGTH * _unit(tier)), LEAST_DISTANCE)
 
 
 @cache

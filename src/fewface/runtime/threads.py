@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from math import ceil
-from typing import TypeVar, cast
+from typing import TypeVar
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from fewface.runtime.batching import slices
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Sliced = TypeVar("Sliced", bound=Sequence | np.ndarray)
 
 # Items differ in cost, so small pieces keep every thread busy to the end.
 PIECES_PER_THREAD = 2
@@ -60,14 +60,6 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
             return list(map(work, items))
         with ThreadPoolExecutor(n_threads) as pool:
             return list(pool.map(work, items))
-
-
-def slices(n_items: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, n_items)) for start in range(0, n_items, size)]
-
-
-def batches(items: Sliced, size: int) -> Iterator[Sliced]:
-    return (cast(Sliced, items[rows]) for rows in slices(len(items), size))
 
 
 def in_threads(work: Callable[[slice], object], n_items: int) -> None:

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from fewface.errors import InputError, UnavailableError
-from fewface.solvers import cluster
-from fewface.solvers.cluster import run_jobs
+from fewface.runtime import cluster
+from fewface.runtime.cluster import run_jobs
 
 
 def test_items_are_read_lazily_and_answered_in_order():

@@ -1,0 +1,1 @@
+"""The default method: banks of origin-output filters over windows of a face's texture."""

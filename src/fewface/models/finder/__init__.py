@@ -1,0 +1,1 @@
+"""The built-in detector, which needs no download."""

@@ -1,0 +1,1 @@
+"""What computing needs whatever is computed: threads, devices, memory and clusters."""
