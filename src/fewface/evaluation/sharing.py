@@ -21,16 +21,16 @@ class SharedFeatures:
     def __init__(self, dataset: Dataset, transformer: Any) -> None:
         self.names, self.image_shape = dataset.names, dataset.image_shape
         self.learner = transformer if get_tags(transformer).requires_fit else None
-        self.rows = (
-            transformer.transform(dataset.pixels) if self.learner is None else dataset.pixels
-        )
+        self.rows = dataset.pixels
+        if self.learner is None:
+            self.rows = np.asarray(clone(transformer).fit_transform(self.rows))
 
     def for_split(self, split: Split) -> np.ndarray:
         """A row for each photo of the data set."""
         if self.learner is None:
             return self.rows
         fitted = clone(self.learner).fit(self.rows[split.training], self.names[split.training])
-        return fitted.transform(self.rows)
+        return np.asarray(fitted.transform(self.rows))
 
 
 class SpanFeatures(SharedFeatures):

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
@@ -16,7 +16,7 @@ from fewface.runtime.memory import require_memory
 PIXELS_PER_BATCH = 2**16
 
 
-class Describer(TransformerMixin, BaseEstimator, ABC):
+class Describer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator, ABC):
     """Describes each photo on its own, in float32, so that it needs no fitting."""
 
     @abstractmethod
@@ -27,8 +27,8 @@ class Describer(TransformerMixin, BaseEstimator, ABC):
         return PIXELS_PER_BATCH
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Check `X` and the parameters; nothing is learnt."""
-        self._describe(validate_data(self, X)[:1])
+        """Check `X` and the parameters; nothing is learnt but the number of features."""
+        self._n_features_out = self._describe(validate_data(self, X)[:1]).size
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -21,7 +21,7 @@ LBP_CELLS = 8
 PHOTOS_PER_BATCH = 256
 
 
-class BlockLDA(TransformerMixin, BaseEstimator):
+class BlockLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Discriminant features of each quarter of the face, each quarter's at unit length.
 
     It learns from names, so fit it on training photos only.
@@ -54,6 +54,7 @@ class BlockLDA(TransformerMixin, BaseEstimator):
             directions = discriminants(principal.coordinates, owner, self.ridge)
             self.means_.append(principal.mean)
             self.axes_.append(principal.axes(directions[:, : self.n_components]))
+        self._n_features_out = sum(axes.shape[1] for axes in self.axes_)
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -70,11 +71,12 @@ class BlockLDA(TransformerMixin, BaseEstimator):
     def _blocks(self, photos: np.ndarray) -> list[np.ndarray]:
         n = len(photos)
         shape = resolve_shape(self.image_shape, photos.shape[1])
-        gabor = Gabor(shape)
+        # Arrays, even where scikit-learn is set to give data frames.
+        gabor = Gabor(shape).set_output(transform="default")
+        lbp = LBP(shape, cells=LBP_CELLS).set_output(transform="default")
         rows, columns = (len(range(0, size, gabor.step)) for size in shape)
         waves = gabor.transform(photos).reshape(n, -1, rows, columns)
-        patterns = LBP(shape, cells=LBP_CELLS).transform(photos)
-        patterns = np.moveaxis(patterns.reshape(n, LBP_CELLS, LBP_CELLS, -1), -1, 1)
+        patterns = np.moveaxis(lbp.transform(photos).reshape(n, LBP_CELLS, LBP_CELLS, -1), -1, 1)
         return [np.hstack(pair) for pair in zip(_quarters(waves), _quarters(patterns), strict=True)]
 
     def __sklearn_tags__(self) -> Tags:

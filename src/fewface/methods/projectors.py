@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from fewface.methods.base import PROBES_PER_BATCH
 from fewface.methods.neighbours import NearestPhoto
@@ -17,7 +17,7 @@ from fewface.runtime.memory import require_memory
 from fewface.solvers.principal import Principal
 
 
-class Projector(TransformerMixin, NearestPhoto):
+class Projector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NearestPhoto):
     """Its space starts from the training photos' mean, `mean_`."""
 
     mean_: np.ndarray
@@ -28,11 +28,15 @@ class Projector(TransformerMixin, NearestPhoto):
 
     def scores_by_dimension(self, X: ArrayLike, dimensions: Iterable[int]) -> Iterator[np.ndarray]:
         """Yield, for each k, the `identity_scores` of the first k columns of `transform` alone."""
-        probes = self.transform(X)
+        probes = self._embed_all(self._batches(X))
         for k in dimensions:
             require_count(dimension=k)
             leading = batches(probes[:, :k], PROBES_PER_BATCH)
             yield np.concatenate([self._match(one, self.gallery_[:, :k], np) for one in leading])
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.gallery_.shape[1]
 
     def _centred(self, X: np.ndarray, xp: Any) -> Array:
         centred = xp.astype(xp.asarray(X), xp.float64)

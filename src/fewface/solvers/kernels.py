@@ -5,12 +5,13 @@ time, so that each value loaded serves several products.
 """
 
 import numpy as np
-from numba import njit
+
+from fewface.runtime.compiling import compiled
 
 # Sums may be reordered, which lets them vectorise; NaN and infinity keep their meaning.
 FASTMATH = {"reassoc", "contract", "nsz"}
-kernel = njit(cache=True, nogil=True, fastmath=FASTMATH, error_model="numpy")
-inlined = njit(cache=True, forceinline=True, fastmath=FASTMATH, error_model="numpy")
+kernel = compiled(nogil=True, fastmath=FASTMATH, error_model="numpy")
+inlined = compiled(forceinline=True, fastmath=FASTMATH, error_model="numpy")
 
 
 @inlined
