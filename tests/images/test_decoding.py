@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import cv2
 import numpy as np
-import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,27 +16,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from fewface.errors import PhotoError
 from fewface.images import read_grey, read_photo
-
-ROWS, COLUMNS = np.mgrid[:48, :64]
-PICTURE = np.dstack([4 * COLUMNS, 5 * ROWS, 255 - 2 * (ROWS + COLUMNS)]).astype(np.uint8)
-GREY = PICTURE[..., 0]
-FORMATS = ["JPEG", "MPO", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP", "PPM"]
-
-
-def encoded(image, kind, **options):
-    file = io.BytesIO()
-    if kind == "HEIF":
-        pillow_heif.from_pillow(image).save(file, quality=90, **options)
-    elif kind == "MPO":
-        image.save(file, kind, save_all=True, append_images=[ImageOps.flip(image)], **options)
-    else:
-        image.save(file, kind, **options)
-    return file.getvalue()
-
-
-def difference(first, second):
-    assert first.shape == second.shape
-    return abs(first.astype(int) - second).mean()
+from tests.images.pictures import COLUMNS, FORMATS, GREY, PICTURE, difference, encoded
 
 
 @pytest.mark.parametrize("kind", FORMATS)

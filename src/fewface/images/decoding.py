@@ -12,7 +12,10 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from fewface.errors import PhotoError
+from fewface.images.decoders import jpeg
+from fewface.images.encoded import EncodedPhoto, as_photo_error, decoded_once
 from fewface.images.formats import FORMAT_NAMES, HEADER_BYTES, format_of, open_file
+from fewface.images.orientation import UPRIGHT
 from fewface.images.pixels import as_rgb, check_size, within_memory
 
 Bytes = bytes | bytearray | memoryview
@@ -26,13 +29,8 @@ PNG_DEEP_COLOUR = (b"\x10\x02", b"\x10\x06")
 TIFF_RGB = 2
 
 
-def read_photo(source: Source) -> np.ndarray:
-    """Decode a path, a file's bytes, an open binary file, a PIL image or an RGB or grey array.
-
-    Returns
-    -------
-    ndarray of shape (height, width, 3)
-        8-bit RGB, turned as its EXIF orientation asks, with transparency laid on white.
+def open_photo(source: Source) -> EncodedPhoto:
+    """Open a path, a file's bytes, an open binary file, a PIL image or an RGB or grey array.
 
     Raises
     ------
@@ -49,15 +47,22 @@ def read_photo(source: Source) -> np.ndarray:
             "A photo is a path, bytes, an open file, a PIL image or an array, "
             f"not {type(source).__name__}."
         )
-    try:
-        with within_memory():
-            return _read(source)
-    except PhotoError:
-        raise
-    except Exception as error:  # Decoders raise all manner of errors at a damaged file.
-        if isinstance(error, OSError) and error.errno:
-            raise PhotoError(f"Cannot be read: {error.strerror}.") from error
-        raise PhotoError(f"Damaged or unsupported image: {str(error).strip()}") from error
+    with as_photo_error():
+        found = _read(source)
+        if isinstance(found, EncodedPhoto):
+            return found
+        return EncodedPhoto((found.shape[1], found.shape[0]), UPRIGHT, decoded_once(lambda: found))
+
+
+def read_photo(source: Source) -> np.ndarray:
+    """Decode anything that `open_photo` takes.
+
+    Returns
+    -------
+    ndarray of shape (height, width, 3)
+        8-bit RGB, turned as its EXIF orientation asks, with transparency laid on white.
+    """
+    return open_photo(source).pixels()
 
 
 @within_memory()
@@ -66,7 +71,7 @@ def read_grey(source: Source) -> np.ndarray:
     return cv2.cvtColor(read_photo(source), cv2.COLOR_RGB2GRAY)
 
 
-def _read(source: Source) -> np.ndarray:
+def _read(source: Source) -> np.ndarray | EncodedPhoto:
     if isinstance(source, np.ndarray):
         return as_rgb(source)
     if isinstance(source, Image.Image):
@@ -82,7 +87,7 @@ def _read(source: Source) -> np.ndarray:
     return _decode(io.BytesIO(source.read()))
 
 
-def _decode(file: IO[bytes]) -> np.ndarray:
+def _decode(file: IO[bytes]) -> np.ndarray | EncodedPhoto:
     header = file.read(HEADER_BYTES)
     kind = format_of(header)
     if kind is None:
@@ -90,10 +95,10 @@ def _decode(file: IO[bytes]) -> np.ndarray:
     if kind.name == "TIFF" and _is_beyond_pillow(file):
         return _at_full_depth(file)
     file.seek(0)
+    if kind.name == "JPEG":
+        return jpeg.opened(file.read())
     image = getattr(import_module(kind.module), kind.reader)(file)
     check_size(*image.size)
-    if kind.name == "JPEG" and image.mode == "RGB":
-        return _upright(_colour_jpeg(file, image.size), image)
     if kind.name == "PNG" and header[24:26] in PNG_DEEP_COLOUR:
         return _upright(_at_full_depth(file), image)
     return _by_pillow(image)
@@ -119,16 +124,6 @@ def _at_full_depth(file: IO[bytes]) -> np.ndarray:
     if pixels is None:
         raise PhotoError("Damaged or unsupported image: its pixels cannot be decoded.")
     return as_rgb(pixels if pixels.ndim == 2 else pixels[..., [2, 1, 0, 3][: pixels.shape[2]]])
-
-
-def _colour_jpeg(file: IO[bytes], size: tuple[int, int]) -> np.ndarray:
-    """Decode straight into an array: Pillow takes longer to hand pixels over than to decode."""
-    pixels = np.zeros((size[1], size[0], 4), np.uint8)
-    target = Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1)
-    target.readonly = False
-    file.seek(0)
-    target.frombytes(file.read(), "jpeg", ("RGB", ""))
-    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
 
 
 def _by_pillow(image: Image.Image) -> np.ndarray:

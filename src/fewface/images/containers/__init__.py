@@ -1,0 +1,1 @@
+"""Where each kind of file keeps its picture and its metadata. Nothing here decodes pixels."""
