@@ -124,7 +124,7 @@ def test_any_float_range_keeps_order_and_contrast(low, span):
         (None, "NoneType"),
         ("absent.jpg", "No such file"),
         (".", "Cannot be read"),
-        (encoded(Image.fromarray(PICTURE), "TIFF", tiffinfo={254: 1}), "raw file"),
+        (encoded(PICTURE, "TIFF", tiffinfo={254: 1, 271: "Unheard of"}), "raw file"),
     ],
     ids=range(10),
 )
@@ -186,12 +186,13 @@ def test_use_changes_no_global_state_and_loads_nothing_heavy(tmp_path):
     path.write_bytes(encoded(Image.fromarray(PICTURE), "HEIF"))
     script = """
 import sys
-from PIL import Image
+from PIL import Image, ImageFile
 limit = Image.MAX_IMAGE_PIXELS
 from fewface.images import draw_names, embed_faces, find_faces, ready_face
 ready_face(sys.argv[1]).crop
 assert Image.MAX_IMAGE_PIXELS == limit and "HEIF" not in Image.OPEN
-assert not {"sklearn", "scipy", "numba", "matplotlib", "dlib"} & set(sys.modules)
+assert not ImageFile.LOAD_TRUNCATED_IMAGES
+assert not {"sklearn", "scipy", "numba", "matplotlib", "dlib", "rawpy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, path], check=True)
 

@@ -1,4 +1,4 @@
-"""Decode a photo; find, align and crop its faces."""
+"""Decode photos and videos, read and write face tags; find, align and crop faces."""
 
 from fewface import exports
 

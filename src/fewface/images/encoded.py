@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from fewface.errors import InputError, PhotoError
-from fewface.images.orientation import Size, Turn
+from fewface.images.orientation import UPRIGHT, Size, Turn
 from fewface.images.pixels import check_size, within_memory
 
 REDUCTIONS = (1, 2, 4, 8)
@@ -45,6 +45,10 @@ class EncodedPhoto:
             raise InputError(f"A photo is reduced by 1, 2, 4 or 8, not {reduction!r}.")
         with as_photo_error():
             return self._decode(int(reduction))
+
+
+def from_pixels(upright: np.ndarray, turn: Turn = UPRIGHT) -> EncodedPhoto:
+    return EncodedPhoto((upright.shape[1], upright.shape[0]), turn, decoded_once(lambda: upright))
 
 
 def decoded_once(decode: Callable[[], np.ndarray]) -> Callable[[int], np.ndarray]:

@@ -1,51 +1,21 @@
-"""Which files are photos, and where they are."""
+"""Which files are photos or videos, and where they are."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from fewface.errors import InputError, PhotoError
+from fewface.images.signatures import DECODERS, HEADER_BYTES, VIDEOS, format_of
 
-HEADER_BYTES = 32
 # Hidden files, what systems keep beside photos (some of it thumbnails), sidecars and galleries.
 LITTER = re.compile(
     r"\..*|Icon\r|__MACOSX|@eaDir|#recycle|\$RECYCLE\.BIN|System Volume Information"
     r"|.*\.(aae|xmp|ini|db|db-journal)",
     re.IGNORECASE | re.DOTALL,
 )
-
-
-class Format(NamedTuple):
-    """`reader` is the Pillow class, in `module`, for files that start with `signature`."""
-
-    name: str
-    signature: bytes
-    module: str
-    reader: str
-
-
-# Readers are called directly: Image.open would need a plugin registered and Pillow's pixel limit,
-# which is below a recent phone's, raised for the whole process.
-FORMATS = (
-    Format("JPEG", rb"\xff\xd8\xff", "PIL.JpegImagePlugin", "JpegImageFile"),
-    Format("PNG", rb"\x89PNG\r\n\x1a\n", "PIL.PngImagePlugin", "PngImageFile"),
-    Format("AVIF", rb"....ftyp(avi[fs]|m[is]f1.*avif)", "PIL.AvifImagePlugin", "AvifImageFile"),
-    Format("HEIC", rb"....ftyp(he[iv][cxms]|m[is]f1)", "pillow_heif", "HeifImageFile"),
-    Format("WebP", rb"RIFF....WEBP", "PIL.WebPImagePlugin", "WebPImageFile"),
-    Format("TIFF", rb"II[*+]\0|MM\0[*+]", "PIL.TiffImagePlugin", "TiffImageFile"),
-    Format("GIF", rb"GIF8[79]a", "PIL.GifImagePlugin", "GifImageFile"),
-    Format("BMP", rb"BM.{13}\0\0\0", "PIL.BmpImagePlugin", "BmpImageFile"),
-    Format("PGM", rb"P[1-6f]\s+[#\d]", "PIL.PpmImagePlugin", "PpmImageFile"),
-)
-FORMAT_NAMES = ", ".join(kind.name for kind in FORMATS)
-
-
-def format_of(header: bytes) -> Format | None:
-    """The format of a file that starts with `header`, its first HEADER_BYTES."""
-    return next((kind for kind in FORMATS if re.match(kind.signature, header, re.DOTALL)), None)
 
 
 def open_file(path: Path) -> IO[bytes]:
@@ -57,11 +27,20 @@ def open_file(path: Path) -> IO[bytes]:
 
 def is_photo(path: str | PathLike[str]) -> bool:
     """Whether a file starts as a photo does, whatever its name. It may still prove damaged."""
+    return format_of(_header(path)) in DECODERS
+
+
+def is_video(path: str | PathLike[str]) -> bool:
+    """Whether a file starts as an MP4, MOV, WebM or MKV does, whatever its name."""
+    return format_of(_header(path)) in VIDEOS
+
+
+def _header(path: str | PathLike[str]) -> bytes:
     try:
         with open_file(Path(path)) as file:
-            return format_of(file.read(HEADER_BYTES)) is not None
+            return file.read(HEADER_BYTES)
     except (OSError, PhotoError):
-        return False
+        return b""
 
 
 def walk_files(paths: Iterable[str | PathLike[str]]) -> list[Path]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 from fewface.errors import PhotoError
+from fewface.images.orientation import Turn
 
 MOST_XMP_BYTES = 16 * 2**20
 XMP_ORIENTATION = re.compile(rb"""tiff:Orientation(?:=["']|>)([1-8])""")
@@ -58,6 +59,17 @@ class Metadata(NamedTuple):
 
     exif: Data = b""
     xmp: Sequence[bytes] = ()
+
+
+class Track(NamedTuple):
+    """A video's pictures, as its container describes them."""
+
+    codec: str
+    cut_off: bool
+    """Whether the file ends before it says that it will."""
+    duration: float | None = None
+    mirror: Turn | None = None
+    """From stored to upright, if that is more than a rotation."""
 
 
 def number(data: Data, start: int, length: int) -> int:

@@ -18,7 +18,7 @@ from fewface.images.containers.data import (
 )
 from fewface.images.orientation import BY_EXIF, UPRIGHT, Turn
 
-BYTE, LONG, LONG8 = 1, 4, 16
+BYTE, LONG, RATIONAL, UNDEFINED, LONG8 = 1, 4, 5, 7, 16
 # The struct code of each of TIFF's types; a rational is taken as eight bytes.
 CODES = dict(enumerate("BBHIQbBhiQIQI", 1)) | {16: "Q", 17: "q", 18: "Q"}
 MOST_ENTRIES = 4096
@@ -113,6 +113,12 @@ class Directory:
 
     def number(self, tag: int, default: int = 0) -> int:
         return next(iter(self.numbers(tag)), default)
+
+    def values(self, tag: int) -> bytes | tuple[int, ...]:
+        """As `rewritten` takes them, which is not as fractions."""
+        if tag not in self or self.entries[tag].type == RATIONAL:
+            return ()
+        return self.content(tag) if self.entries[tag].type == UNDEFINED else self.numbers(tag)
 
     def rewritten(
         self, changes: Mapping[int, bytes | Sequence[int]], only: Collection[int] | None = None

@@ -33,7 +33,8 @@ def opened(data: bytes, turn: Turn | None = None) -> EncodedPhoto:
 
 class _Picture:
     def __init__(self, data: bytes, turn: Turn) -> None:
-        frame = next((part for part in jpeg.header(data) if part.kind in FRAMES), None)
+        header = list(jpeg.header(data))
+        frame = next((part for part in header if part.kind in FRAMES), None)
         if frame is None or len(frame.read(data)) < 6:
             raise damaged("it ends before its picture begins")
         bits, height, width, n_components = struct.unpack_from(">BHHB", data, frame.start)
@@ -44,12 +45,12 @@ class _Picture:
             raise damaged("its header gives no size")
         self.data, self.turn, self.size = data, turn, (width, height)
         self.n_components, self.progressive = n_components, frame.kind in PROGRESSIVE
-        self.checked = False
+        self.has_end, self.checked = data.rfind(END, header[-1].end) >= 0, False
 
     def decode(self, reduction: int) -> np.ndarray:
-        pixels = self._draw(self.data, reduction)
+        pixels = self._draw(self.data, reduction) if self.has_end else None
         if not self.checked and (pixels is None or (pixels[-1, :, :3] == BLANK).all()):
-            self.data, self.checked = self._whole(), True
+            self.data, self.has_end, self.checked = self._whole(), True, True
             pixels = self._draw(self.data, reduction)
         if pixels is None:
             raise damaged("its pixels cannot be decoded")
@@ -78,7 +79,9 @@ class _Picture:
         what comes next makes no difference.
         """
         body = self.data[: self._end_of_scans()]
-        body = body[: len(body.rstrip(b"\0")) + MOST_ZEROS].rstrip(b"\xff")
+        if body.endswith(bytes(MOST_ZEROS + 1)):
+            body = body.rstrip(b"\0") + bytes(2)
+        body = body.rstrip(b"\xff")
         plain, filled = self._draw(body + END, 1), self._draw(body + FILLER + END, 1)
         if plain is None:
             raise damaged("its pixels cannot be decoded")
