@@ -17,3 +17,13 @@ from .formats import is_video as is_video
 from .formats import walk_files as walk_files
 from .pixels import MAX_PIXELS as MAX_PIXELS
 from .pixels import Box as Box
+from .tags.dates import taken_at as taken_at
+from .tags.reading import read_regions as read_regions
+from .tags.regions import Region as Region
+from .tags.sidecars import sidecar_path as sidecar_path
+from .tags.sidecars import sidecars as sidecars
+from .tags.writing import sidecar_bytes as sidecar_bytes
+from .tags.writing import with_tags as with_tags
+from .tags.writing import write_sidecar as write_sidecar
+from .video import Frame as Frame
+from .video import Video as Video
