@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import cv2
 import numpy as np
-import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,27 +16,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from fewface.errors import PhotoError
 from fewface.images import read_grey, read_photo
-
-ROWS, COLUMNS = np.mgrid[:48, :64]
-PICTURE = np.dstack([4 * COLUMNS, 5 * ROWS, 255 - 2 * (ROWS + COLUMNS)]).astype(np.uint8)
-GREY = PICTURE[..., 0]
-FORMATS = ["JPEG", "MPO", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP", "PPM"]
-
-
-def encoded(image, kind, **options):
-    file = io.BytesIO()
-    if kind == "HEIF":
-        pillow_heif.from_pillow(image).save(file, quality=90, **options)
-    elif kind == "MPO":
-        image.save(file, kind, save_all=True, append_images=[ImageOps.flip(image)], **options)
-    else:
-        image.save(file, kind, **options)
-    return file.getvalue()
-
-
-def difference(first, second):
-    assert first.shape == second.shape
-    return abs(first.astype(int) - second).mean()
+from tests.images.pictures import COLUMNS, FORMATS, GREY, PICTURE, difference, encoded
 
 
 @pytest.mark.parametrize("kind", FORMATS)
@@ -145,7 +124,7 @@ def test_any_float_range_keeps_order_and_contrast(low, span):
         (None, "NoneType"),
         ("absent.jpg", "No such file"),
         (".", "Cannot be read"),
-        (encoded(Image.fromarray(PICTURE), "TIFF", tiffinfo={254: 1}), "raw file"),
+        (encoded(PICTURE, "TIFF", tiffinfo={254: 1, 271: "Unheard of"}), "raw file"),
     ],
     ids=range(10),
 )
@@ -207,12 +186,13 @@ def test_use_changes_no_global_state_and_loads_nothing_heavy(tmp_path):
     path.write_bytes(encoded(Image.fromarray(PICTURE), "HEIF"))
     script = """
 import sys
-from PIL import Image
+from PIL import Image, ImageFile
 limit = Image.MAX_IMAGE_PIXELS
 from fewface.images import draw_names, embed_faces, find_faces, ready_face
 ready_face(sys.argv[1]).crop
 assert Image.MAX_IMAGE_PIXELS == limit and "HEIF" not in Image.OPEN
-assert not {"sklearn", "scipy", "numba", "matplotlib", "dlib"} & set(sys.modules)
+assert not ImageFile.LOAD_TRUNCATED_IMAGES
+assert not {"sklearn", "scipy", "numba", "matplotlib", "dlib", "rawpy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, path], check=True)
 

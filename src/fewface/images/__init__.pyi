@@ -5,11 +5,25 @@ from fewface.models.embedding import embed_faces as embed_faces
 from fewface.models.finding import find_faces as find_faces
 from fewface.models.finding import ready_face as ready_face
 
+from .containers.data import TagError as TagError
 from .decoding import Source as Source
+from .decoding import open_photo as open_photo
 from .decoding import read_grey as read_grey
 from .decoding import read_photo as read_photo
 from .drawing import draw_names as draw_names
+from .encoded import EncodedPhoto as EncodedPhoto
 from .formats import is_photo as is_photo
+from .formats import is_video as is_video
 from .formats import walk_files as walk_files
 from .pixels import MAX_PIXELS as MAX_PIXELS
 from .pixels import Box as Box
+from .tags.dates import taken_at as taken_at
+from .tags.reading import read_regions as read_regions
+from .tags.regions import Region as Region
+from .tags.sidecars import sidecar_path as sidecar_path
+from .tags.sidecars import sidecars as sidecars
+from .tags.writing import sidecar_bytes as sidecar_bytes
+from .tags.writing import with_tags as with_tags
+from .tags.writing import write_sidecar as write_sidecar
+from .video import Frame as Frame
+from .video import Video as Video
