@@ -210,7 +210,7 @@ def test_a_list_reads_as_people_save_it(folder, dataset, head, row):
         ("path,name\nperson 0/0.png,\n", "line 2: expected a path and a name"),
         ("path,name\nperson 0/0.png,Lovelace, Ada\n", "line 2: expected 2 cells"),
         ("path,person,label\n", "'person' or 'label' could be the name"),
-        ("path,name,left_eye_x\n", "expected all of left_eye_x"),
+        ("path,name,left_eye_x\nperson 0/0.png,Ada,1", "expected all of left_eye_x"),
         ("person 0/0.png,Ada,5,8,,\n", "line 1: expected the x and y"),
         ("person 0/0.png,Ada,5,8,500,8\n", "an eye lies outside"),
     ],
@@ -219,6 +219,24 @@ def test_a_faulty_list_names_the_line(folder, text, message):
     (folder / "list.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         load_dataset(folder / "list.csv")
+
+
+@pytest.mark.parametrize(
+    ("header", "people", "names"),
+    [
+        ("Person ID,Name", ["1,Anna", "2,anna", "3,Bo"], ["Anna (1)", "anna (2)", "Bo"]),
+        ("ID,Name", ["aB,Anna", "Ab,Anna", "c,Bo"], ["Anna (aB)", "Anna (Ab)", "Bo"]),
+        ("subject_id", ["aB", "Ab", "007"], ["aB", "Ab", "007"]),
+        ("Name,Surname", ["Anna,Li", "Anna,Wu", "Bo,"], ["Anna Li", "Anna Wu", "Bo"]),
+    ],
+)
+def test_namesakes_stay_apart(folder, header, people, names):
+    rows = [f"person {i}/{5 * i + j}.png,{people[i]},g{i}" for i in range(3) for j in range(2)]
+    (folder / "list.csv").write_text("\n".join([f"Photo,{header},source", *rows]))
+    loaded = load_dataset(folder / "list.csv").take(np.arange(1, 6))
+    assert loaded.names.tolist() == np.repeat(names, 2)[1:].tolist()
+    assert loaded.fields["source"].tolist() == ["g0", "g1", "g1", "g2", "g2"]
+    assert loaded.paths[0] == str(folder / "person 0" / "1.png")
 
 
 def test_eye_positions_undo_a_turn_and_a_shift(tmp_path, faces, save):

@@ -28,6 +28,10 @@ class Dataset:
         How the files were read.
     notes : tuple of str
         What a user should hear, such as each photo left out and why.
+    fields : mapping of str to ndarray of shape (n_photos,)
+        A list's other columns, such as a group, by heading.
+    paths : ndarray of shape (n_photos,), optional
+        The files that the crops were cut from.
     """
 
     images: np.ndarray
@@ -35,6 +39,8 @@ class Dataset:
     columns: Mapping[str, np.ndarray] = field(default_factory=dict)
     layout: str = "arrays"
     notes: tuple[str, ...] = ()
+    fields: Mapping[str, np.ndarray] = field(default_factory=dict)
+    paths: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -80,8 +86,14 @@ class Dataset:
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """Keep `rows`, given as numbers or as a mask."""
-        columns = {key: values[rows] for key, values in self.columns.items()}
-        return replace(self, images=self.images[rows], names=self.names[rows], columns=columns)
+        return replace(
+            self,
+            images=self.images[rows],
+            names=self.names[rows],
+            columns={key: values[rows] for key, values in self.columns.items()},
+            fields={key: np.asarray(values)[rows] for key, values in self.fields.items()},
+            paths=None if self.paths is None else np.asarray(self.paths)[rows],
+        )
 
     def resized(self, shape: Shape) -> "Dataset":
         if self.image_shape[0] == 1:
@@ -120,6 +132,13 @@ class Selection:
 
 
 EVERYONE = Selection()
+
+
+def eight_bit(image: np.ndarray) -> np.ndarray:
+    """An 8-bit crop as it is; any other with its range stretched over the greys."""
+    if image.dtype == np.uint8:
+        return image
+    return (255 * (image - float(image.min())) / (np.ptp(image * 1.0) or 1)).astype(np.uint8)
 
 
 def resize(image: np.ndarray, shape: Shape) -> np.ndarray:

@@ -8,12 +8,14 @@ from fewface.errors import InputError
 from fewface.evaluation.dataset import EVERYONE, Dataset, Selection
 from fewface.evaluation.loaders import arrays, folders, lists
 from fewface.evaluation.loaders.photos import read_photos
+from fewface.lists import EXPECTED as EXPECTED_OF_A_LIST
+from fewface.lists import SUFFIXES as LIST_SUFFIXES
 from fewface.progress import Track, silent
 
-EXPECTED = folders.EXPECTED | {arrays.LAYOUT: arrays.EXPECTED, lists.LAYOUT: lists.EXPECTED}
+EXPECTED = folders.EXPECTED | {arrays.LAYOUT: arrays.EXPECTED, lists.LAYOUT: EXPECTED_OF_A_LIST}
 EXPECTED_OF_ANY = (
     f"{EXPECTED[folders.FOLDER_A_PERSON]}; a copy of {', '.join(folders.NAMINGS)}; "
-    f"{arrays.EXPECTED}; or {lists.EXPECTED}"
+    f"{arrays.EXPECTED}; or {EXPECTED_OF_A_LIST}"
 )
 
 
@@ -52,7 +54,7 @@ def load_dataset(
         dataset = arrays.read_arrays(path)
         return dataset.take(selection.rows(dataset.names))
     else:
-        is_list = path.suffix.lower() in lists.SUFFIXES
+        is_list = path.suffix.lower() in LIST_SUFFIXES
         check(lists.LAYOUT if is_list else None, "a list" if is_list else "a file of another kind")
-        listing = lists.read_list(path)
+        listing = lists.list_photos(path)
     return read_photos(listing, selection, track)

@@ -1,7 +1,7 @@
 """From a listing of photo files to crops of one size."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -15,6 +15,7 @@ from fewface.evaluation.dataset import Dataset, Selection, resize
 from fewface.faces.face import CROP
 from fewface.faces.pose import MEAN_POINTS, Pose, cut
 from fewface.images import CROP_SHAPE, find_faces, read_grey, ready_face
+from fewface.lists import person_key
 from fewface.progress import Track
 from fewface.runtime.batching import batches
 from fewface.runtime.memory import require_memory
@@ -42,6 +43,8 @@ class Photo:
     name: str
     eyes: Eyes | None = None
     facts: dict[str, Any] = field(default_factory=dict)
+    id: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Listing:
 
 
 def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset:
-    names = _one_spelling_each(photo.name for photo in listing.photos)
+    names = _one_name_each(listing.photos)
     rows = selection.rows(names)
     photos, notes = [listing.photos[row] for row in rows], list(listing.notes)
     side, loose = _framing(photos, listing.layout == "LFW")
@@ -88,7 +91,15 @@ def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset
     columns = {key: np.array([photos[i].facts[key] for i in kept]) for key in photos[0].facts}
     columns["source"] = np.array([str(photos[i].path) for i in kept])
     images = np.stack([resize(crop, shape) for crop in crops])
-    return Dataset(images, names[rows[kept]], columns, str(listing.layout), tuple(notes))
+    return Dataset(
+        images,
+        names[rows[kept]],
+        columns,
+        str(listing.layout),
+        tuple(notes),
+        fields={key: np.array([photos[i].fields[key] for i in kept]) for key in photos[0].fields},
+        paths=np.array([str(photos[i].path.absolute()) for i in kept]),
+    )
 
 
 def parse_eyes(numbers: Sequence[str], place: str) -> Eyes:
@@ -105,9 +116,18 @@ def parse_eyes(numbers: Sequence[str], place: str) -> Eyes:
     return (first, second) if x1 < x2 else (second, first)
 
 
-def _one_spelling_each(names: Iterable[str]) -> np.ndarray:
-    spellings: dict[str, str] = {}
-    return np.array([spellings.setdefault(fold(name), tidy(name)) for name in names])
+def _one_name_each(photos: list[Photo]) -> np.ndarray:
+    """Each person's first spelling; namesakes are told apart by their IDs."""
+    keys = [person_key(photo.name, photo.id) for photo in photos]
+    first = dict(zip(reversed(keys), reversed(photos), strict=True))
+    bearers = Counter(fold(photo.name) for photo in first.values())
+    names = {
+        key: tidy(photo.name)
+        if bearers[fold(photo.name)] == 1 or photo.id in (None, photo.name)
+        else f"{photo.name} ({photo.id})"
+        for key, photo in first.items()
+    }
+    return np.array([names[key] for key in keys])
 
 
 def _framing(photos: list[Photo], lfw: bool) -> tuple[float, bool]:
