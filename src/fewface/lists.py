@@ -263,9 +263,10 @@ def _columns(file: Path, header: Row, rows: list[Row], dataset: bool) -> dict[st
             found["ID"] = ids
     elif people or "ID" not in found:
         found["name"] = people or classes
-    elif dataset and classes and not _is_a_persons_id(header.cells[found["ID"][0]]):
+    elif dataset and classes:
         # In "id,path,class" a class is a person; where the ID repeats, it is a school's class.
-        if len({row.cell(found["ID"][0]) for row in rows}) == len(rows):
+        ids = {row.cell(found["ID"][0]) for row in rows}
+        if len(ids) == len(rows) and not _is_a_persons_id(header.cells[found["ID"][0]]):
             found["name"] = classes
     for role, places in found.items():
         if len(places) > 1:

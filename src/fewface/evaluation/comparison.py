@@ -11,59 +11,17 @@ import numpy as np
 
 from fewface.errors import FewFaceError, InputError
 from fewface.evaluation.dataset import Dataset
+from fewface.evaluation.grid import PIXELS, Contender, Methods, make_grid
 from fewface.evaluation.protocols import Split, people_of, random_shots, with_strangers
-from fewface.evaluation.roster import PIXELS, Contender, Methods, make_roster
+from fewface.evaluation.results import Result
 from fewface.evaluation.sharing import SharedFeatures
-from fewface.evaluation.trials import Outcome, run_trial, spread
+from fewface.evaluation.trials import Outcome, run_trial
 from fewface.methods.registry import DEFAULT_METHOD
 from fewface.progress import Track, silent
 from fewface.runtime.cluster import run_jobs
 from fewface.runtime.devices import namespace
 
 USUAL_SHOTS = (1, 2, 3)
-
-
-@dataclass(eq=False)
-class Result:
-    """One method, on one kind of features, with `shots` photos a person: an outcome a split."""
-
-    method: str
-    features: str
-    shots: int
-    people: int
-    splits: list[Split] = field(repr=False)
-    outcomes: list[Outcome] = field(default_factory=list, repr=False)
-    with_strangers: list[Outcome] = field(default_factory=list, repr=False)
-
-    @property
-    def accuracies(self) -> np.ndarray:
-        return np.array([outcome.matches.accuracy for outcome in self.outcomes])
-
-    @property
-    def fit_seconds(self) -> float:
-        """A median, which leaves out the first split's compiling."""
-        return float(np.median([outcome.fit_seconds for outcome in self.outcomes]))
-
-    @property
-    def seconds_a_probe(self) -> float:
-        seconds = np.median([outcome.probe_seconds for outcome in self.outcomes])
-        return float(seconds / len(self.splits[0].probes))
-
-    def miss_rate(self, false_accept: float) -> float:
-        return float(np.mean([one.matches.miss_rate(false_accept) for one in self.with_strangers]))
-
-    def summary(self) -> dict[str, Any]:
-        """The figures that the seed fixes; times are left out."""
-        return {
-            "method": self.method,
-            "features": self.features,
-            "shots": self.shots,
-            "accuracy": float(self.accuracies.mean()),
-            "accuracy_sd": spread(self.accuracies),
-            "people": self.people,
-            "probes": len(self.splits[0].probes),
-            "splits": len(self.splits),
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +38,7 @@ class Comparison:
         """Write one self-contained HTML file. It shows faces, so only its owner may read it."""
         from fewface.evaluation.reports.comparison import comparison_page
 
-        comparison_page(self).write(Path(path))
+        comparison_page(self.dataset, self.results, self.notes, self.seed).write(Path(path))
 
 
 def compare(
@@ -116,7 +74,7 @@ def compare(
     """
     namespace(device)
     dataset = dataset.without_repeats()
-    roster = make_roster(dataset, methods, features, device=device, weights=weights, seed=seed)
+    grid = make_grid(dataset, methods, features, device=device, weights=weights, seed=seed)
     counts = np.bincount(people_of(dataset.names))
     if shots is None:
         spare = np.median(counts[counts > 1]) if counts.max() > 1 else 2
@@ -125,7 +83,7 @@ def compare(
         shots = [shots]
     splits = {m: random_shots(dataset.names, m, n_splits, seed) for m in sorted(set(shots))}
     people = {m: int((counts > m).sum()) for m in splits}
-    notes = [*dataset.notes, *roster.notes] + [
+    notes = [*dataset.notes, *grid.notes] + [
         f"With {m} enrolled, {len(counts) - people[m]:,} of {len(counts):,} people have no photo "
         "left to test and take no part."
         for m in splits
@@ -138,12 +96,12 @@ def compare(
     }
     results = {
         (contender, m): Result(contender.method, contender.features, m, people[m], splits[m])
-        for contender in roster.contenders
+        for contender in grid.contenders
         for m in splits
     }
 
-    for name, transformer in roster.transformers.items():
-        contenders = [contender for contender in roster.contenders if contender.features == name]
+    for name, transformer in grid.transformers.items():
+        contenders = [contender for contender in grid.contenders if contender.features == name]
         # Each number of shots comes up at once, so that a method which refuses one fails early.
         plan = [
             (m, group is opened, group[m][i])

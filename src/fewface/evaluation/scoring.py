@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from fewface.errors import InputError
 
-Scorer = Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
+ScoreFunction = Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
 
 
 def identity_scores(model: Any, X: np.ndarray, people: np.ndarray) -> np.ndarray:
@@ -36,7 +36,7 @@ def predicted_scores(model: Any, X: np.ndarray, people: np.ndarray) -> np.ndarra
     return (predicted[:, None] == people.astype(str)).astype(float)
 
 
-def choose_scorer(model: Any, sample: np.ndarray, people: np.ndarray) -> Scorer:
+def choose_score_function(model: Any, sample: np.ndarray, people: np.ndarray) -> ScoreFunction:
     """`identity_scores`, unless on a `sample` of probes they contradict what `model` predicts.
 
     Distances, or columns in an order of the classifier's own, would pass for a poor accuracy.

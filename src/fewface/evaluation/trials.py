@@ -11,7 +11,7 @@ from sklearn.base import clone
 from fewface.errors import InputError
 from fewface.evaluation.metrics import Matches
 from fewface.evaluation.protocols import Split
-from fewface.evaluation.scoring import choose_scorer
+from fewface.evaluation.scoring import choose_score_function
 from fewface.runtime.batching import batches
 
 PROBES_PER_BATCH = 2048
@@ -52,10 +52,10 @@ def run_trial(estimator: Any, X: np.ndarray, names: np.ndarray, split: Split) ->
     if not np.isin(people.astype(str), names.astype(str)).all():
         raise InputError(f"{type(model).__name__}.classes_ must hold the names that fit was given.")
     sample = split.probes[:: max(1, len(split.probes) // PROBES_SAMPLED)]
-    scorer = choose_scorer(model, X[sample], people)
+    score = choose_score_function(model, X[sample], people)
     start = time.perf_counter()
     parts = [
-        Matches.from_scores(scorer(model, X[rows], people), people, names[rows])
+        Matches.from_scores(score(model, X[rows], people), people, names[rows])
         for rows in batches(split.probes, PROBES_PER_BATCH)
     ]
     return Outcome(Matches.join(parts), fit_seconds, time.perf_counter() - start)

@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from fewface.evaluation.comparison import Comparison, Result
 from fewface.evaluation.dataset import Dataset
 from fewface.evaluation.reports import charts
 from fewface.evaluation.reports.page import Cell, Faces, Page, Section, Table, face
+from fewface.evaluation.results import Result
 from fewface.evaluation.trials import spread
 
 MAX_RANK = 20
@@ -15,59 +15,61 @@ PAIRS_SHOWN = 6
 FALSE_ACCEPTS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1])
 
 # Each contender's results, by rising number of shots.
-Grid = dict[str, list[Result]]
+ByMethod = dict[str, list[Result]]
 
 
-def comparison_page(comparison: Comparison) -> Page:
-    several = len({result.features for result in comparison.results}) > 1
-    grid: Grid = {}
-    for result in comparison.results:
+def comparison_page(dataset: Dataset, results: list[Result], notes: list[str], seed: int) -> Page:
+    several = len({result.features for result in results}) > 1
+    by_method: ByMethod = {}
+    for result in results:
         label = f"{result.method}, {result.features}" if several else result.method
-        grid.setdefault(label, []).append(result)
+        by_method.setdefault(label, []).append(result)
     sections = [
-        _accuracy(grid),
-        _ranks_of_probes(grid),
-        _strangers(grid),
-        _confusions(grid, comparison.dataset),
-        _times(grid),
+        _accuracy(by_method),
+        _ranks_of_probes(by_method),
+        _strangers(by_method),
+        _confusions(by_method, dataset),
+        _times(by_method),
     ]
     accuracies = np.column_stack(
-        [np.concatenate([result.accuracies for result in row]) for row in grid.values()]
+        [np.concatenate([result.accuracies for result in row]) for row in by_method.values()]
     )
     if min(accuracies.shape) > 1:
-        sections.append(charts.rank_section(list(grid), accuracies, "splits"))
-    first = comparison.results[0]
+        sections.append(charts.rank_section(list(by_method), accuracies, "splits"))
+    first = results[0]
     features = "" if several else f" Features: {first.features}."
-    subtitle = (
-        f"{comparison.dataset.summary}. {len(first.splits)} random split(s) "
-        f"from seed {comparison.seed}.{features}"
-    )
-    return Page("Few-shot identification", subtitle, sections, comparison.notes)
+    subtitle = f"{dataset.summary}. {len(first.splits)} random split(s) from seed {seed}.{features}"
+    return Page("Few-shot identification", subtitle, sections, notes)
 
 
 def _enrolled(result: Result) -> str:
     return f"{result.shots} photo{'s' * (result.shots > 1)} a person"
 
 
-def _columns(grid: Grid) -> list[dict[str, Result]]:
+def _columns(by_method: ByMethod) -> list[dict[str, Result]]:
     """The contenders' results for each number of shots."""
-    return [dict(zip(grid, column, strict=True)) for column in zip(*grid.values(), strict=True)]
+    return [
+        dict(zip(by_method, column, strict=True))
+        for column in zip(*by_method.values(), strict=True)
+    ]
 
 
-def _accuracy(grid: Grid) -> Section:
-    means = np.array([[100 * result.accuracies.mean() for result in row] for row in grid.values()])
-    best = (means == means.max(axis=0)) & (len(grid) > 1)
+def _accuracy(by_method: ByMethod) -> Section:
+    means = np.array(
+        [[100 * result.accuracies.mean() for result in row] for row in by_method.values()]
+    )
+    best = (means == means.max(axis=0)) & (len(by_method) > 1)
     rows = [
         [Cell(label)]
         + [
             Cell(f"{means[i, j]:.1f}", f"± {100 * spread(result.accuracies):.1f}", best=best[i, j])
             for j, result in enumerate(row)
         ]
-        for i, (label, row) in enumerate(grid.items())
+        for i, (label, row) in enumerate(by_method.items())
     ]
-    first = next(iter(grid.values()))
+    first = next(iter(by_method.values()))
     shots = [result.shots for result in first]
-    series = {label: (shots, row) for label, row in zip(grid, means, strict=True)}
+    series = {label: (shots, row) for label, row in zip(by_method, means, strict=True)}
     chart = charts.lines("Accuracy against photos a person", series, "Photos enrolled a person")
     return Section(
         "Accuracy",
@@ -78,9 +80,9 @@ def _accuracy(grid: Grid) -> Section:
     )
 
 
-def _ranks_of_probes(grid: Grid) -> Section:
+def _ranks_of_probes(by_method: ByMethod) -> Section:
     drawn = []
-    for column in _columns(grid):
+    for column in _columns(by_method):
         first = next(iter(column.values()))
         n_ranks = min(MAX_RANK, first.people)
         series = {
@@ -95,9 +97,9 @@ def _ranks_of_probes(grid: Grid) -> Section:
     return Section("Cumulative match (CMC)", text, charts=drawn)
 
 
-def _strangers(grid: Grid) -> Section:
+def _strangers(by_method: ByMethod) -> Section:
     drawn = []
-    for column in _columns(grid):
+    for column in _columns(by_method):
         first = next(iter(column.values()))
         if not first.with_strangers:
             continue
@@ -118,11 +120,13 @@ def _strangers(grid: Grid) -> Section:
     return Section("Strangers", text if drawn else "Not measured.", charts=drawn)
 
 
-def _confusions(grid: Grid, dataset: Dataset) -> Section:
-    label = max(grid, key=lambda label: sum(result.accuracies.mean() for result in grid[label]))
+def _confusions(by_method: ByMethod, dataset: Dataset) -> Section:
+    label = max(
+        by_method, key=lambda label: sum(result.accuracies.mean() for result in by_method[label])
+    )
     counts: Counter[frozenset[str]] = Counter()
     examples = {}
-    for result in grid[label]:
+    for result in by_method[label]:
         for split, outcome in zip(result.splits, result.outcomes, strict=True):
             wrong = outcome.matches.rank > 1
             for probe, rival in zip(split.probes[wrong], outcome.matches.rival[wrong], strict=True):
@@ -143,8 +147,8 @@ def _confusions(grid: Grid, dataset: Dataset) -> Section:
     )
 
 
-def _times(grid: Grid) -> Section:
-    column = _columns(grid)[-1]
+def _times(by_method: ByMethod) -> Section:
+    column = _columns(by_method)[-1]
     fits = {label: 1000 * result.fit_seconds for label, result in column.items()}
     probes = {label: 1000 * result.seconds_a_probe for label, result in column.items()}
     return Section(

@@ -41,13 +41,13 @@ class Contender:
 
 
 @dataclass
-class Roster:
+class MethodGrid:
     contenders: list[Contender] = field(default_factory=list)
     transformers: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
-def make_roster(
+def make_grid(
     dataset: Dataset,
     methods: Methods,
     features: Iterable[str],
@@ -55,17 +55,17 @@ def make_roster(
     device: str,
     weights: Path | None,
     seed: int,
-) -> Roster:
+) -> MethodGrid:
     """Pair each method with each of the features."""
     chosen = _by_label(methods)
     shape = dataset.image_shape
-    roster = Roster()
+    grid = MethodGrid()
     pairs: dict[tuple[str, str], Contender] = {}
     for name in dict.fromkeys(name.lower() for name in _several(features)):
-        roster.transformers[name] = make_features(
+        grid.transformers[name] = make_features(
             name, image_shape=shape, device=device, weights=weights
         )
-        if "image_shape" in roster.transformers[name].get_params():
+        if "image_shape" in grid.transformers[name].get_params():
             _require_pictures(dataset, name, "other features")
         for label, method in chosen.items():
             used = name
@@ -73,8 +73,8 @@ def make_roster(
                 _require_pictures(dataset, label, "another method, such as uootf")
                 if name not in PICTURES:
                     used = PIXELS
-                    roster.transformers.setdefault(PIXELS, make_features(PIXELS))
-                    roster.notes.append(f"{label} describes faces itself: it cannot use {name}.")
+                    grid.transformers.setdefault(PIXELS, make_features(PIXELS))
+                    grid.notes.append(f"{label} describes faces itself: it cannot use {name}.")
             context = {"device": device, "image_shape": shape if used in PICTURES else None}
             pairs[label, used] = Contender(label, used, _build(method, context, seed))
         if name == EMBEDDING or all(used != name for _, used in pairs):
@@ -82,8 +82,8 @@ def make_roster(
             pairs.setdefault((PLAIN_METHOD, name), plain)
     if not chosen or not pairs:
         raise InputError("A comparison needs at least one method and one kind of features.")
-    roster.contenders = list(pairs.values())
-    return roster
+    grid.contenders = list(pairs.values())
+    return grid
 
 
 def _several(items: Iterable[Any]) -> Iterable[Any]:
