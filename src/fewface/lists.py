@@ -16,6 +16,8 @@ SUFFIXES = (".csv", ".tsv", ".txt")
 SEPARATORS = ",;\t|"
 EXPECTED = "a CSV list with the columns path and name"
 PHOTO_SUFFIX = r"\.(jpe?g|jfif|png|p[bgpn]m|bmp|gif|tiff?|webp|hei[cf]|avif|dng|cr[23]|nef|arw)"
+# Printed, one could drive a terminal.
+CONTROL_CODE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 # The headings of each column, as `heading_key` gives them; of several patterns, the first wins.
 _WHO = (
@@ -112,7 +114,7 @@ def read_list(path: str | os.PathLike[str], *, dataset: bool = False) -> list[En
         name = _name(row, columns) if columns.keys() - {"path", "ID"} else own_id
         if not (name and row.cell(columns["path"])):
             raise InputError(f"{place}: expected a path and a name; found {row.cells}.")
-        if re.search(r"[\x00-\x1f\x7f-\x9f]", f"{name}{own_id}"):
+        if CONTROL_CODE.search(f"{name}{own_id}"):
             raise InputError(f"{place}: a name or ID holds a control code; found {row.cells}.")
         photo = folder.find(row.cell(columns["path"]), place)
         fields = {heading: row.cell(i) for heading, i in others.items()}
@@ -265,8 +267,8 @@ def _columns(file: Path, header: Row, rows: list[Row], dataset: bool) -> dict[st
         found["name"] = people or classes
     elif dataset and classes:
         # In "id,path,class" a class is a person; where the ID repeats, it is a school's class.
-        ids = {row.cell(found["ID"][0]) for row in rows}
-        if len(ids) == len(rows) and not _is_a_persons_id(header.cells[found["ID"][0]]):
+        distinct = {row.cell(found["ID"][0]) for row in rows}
+        if len(distinct) == len(rows) and not _is_a_persons_id(header.cells[found["ID"][0]]):
             found["name"] = classes
     for role, places in found.items():
         if len(places) > 1:

@@ -18,6 +18,46 @@ def _faces(n_people, n_photos, shape=(24, 20), seed=0, noise=0.3):
     return np.clip(128 + 25 * np.array(photos), 0, 255).astype(np.uint8)
 
 
+class Recogniser:
+    """Stands in for the gallery's: a photo's descriptor is its pixels."""
+
+    def __init__(self):
+        self.calls = []
+
+    def describe_main_faces(self, photos, cropped, track):
+        self.calls.append((list(photos), cropped))
+        images = [one if isinstance(one, np.ndarray) else Image.open(one) for one in photos]
+        return Descriptors(np.array([np.ravel(image) for image in images], dtype=float))
+
+    def identity_scores(self, probes, gallery, owner):
+        distances = np.linalg.norm(probes.rows[:, None] - gallery.rows, axis=2)
+        return -np.column_stack([distances[:, owner == i].min(1) for i in range(owner.max() + 1)])
+
+    def pair_scores(self, first, second):
+        return -np.linalg.norm(first.rows - second.rows, axis=1)
+
+    def __deepcopy__(self, memo):
+        raise TypeError("Networks cannot be copied.")
+
+
+class Descriptors:
+    """No array: it allows only what the real ones promise."""
+
+    def __init__(self, rows):
+        self.rows = rows
+
+    def __getitem__(self, index):
+        return Descriptors(self.rows[index])
+
+    def __len__(self):
+        return len(self.rows)
+
+
+@pytest.fixture
+def recogniser():
+    return Recogniser()
+
+
 def _save(path, image):
     path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(image).save(path)

@@ -11,7 +11,6 @@ from fewface.evaluation.journal import Journal
 from fewface.evaluation.papers import study as studies
 from fewface.evaluation.papers.study import Source, Study
 from fewface.evaluation.reports import charts
-from fewface.evaluation.reports.page import Picture
 from fewface.features import Equalise, Pixels
 from fewface.progress import silent
 
@@ -19,7 +18,7 @@ from fewface.progress import silent
 @pytest.fixture(autouse=True)
 def undrawn(monkeypatch):
     """Charts are built but not rendered, which is most of a small run's time."""
-    monkeypatch.setattr(charts, "_picture", lambda axes, caption, **_: Picture("data:,", caption))
+    monkeypatch.setattr(charts, "_render", lambda figure, kind, title: title.encode())
 
 
 def read(done):
@@ -42,7 +41,14 @@ def test_yan_on_ar(ar_tree, tmp_path):
 
 
 def test_tang_on_ar(ar_tree, tmp_path):
-    rows, titles = read(reproduce("tang", "ar", ar_tree, tmp_path, n_splits=1))
+    done = reproduce("tang", "ar", ar_tree, tmp_path, n_splits=1)
+    rows, titles = read(done)
+    files = {file.name: file.read_text("utf-8") for file in (tmp_path / "tang-ar").iterdir()}
+    assert {"figure-ranks.pdf", "figure-the-dictionaries-faces.svg"} < set(files)
+    assert files["figure-the-two-lambdas-2.svg"].startswith("Accuracy against")
+    assert any("{[}printed 83.69{]}" in text for text in files.values())
+    tables = [text for name, text in files.items() if name.endswith(".csv")]
+    assert sum(len(text.splitlines()) - 1 for text in tables) == len(done.rows)
     assert rows["pixels", "2 to 5 photos", "lrsesc"]["printed_percent"] == "83.69"
     assert rows["random", "8 photos", "lrsesc"]["printed_percent"] == ""
     assert {"Accuracy against p", "The two lambdas", "The dictionaries", "Ranks"} < set(titles)

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from fewface.cli.console import notices, print_json, results, track
+from fewface.cli.options import NoWeights, weights_choice
 from fewface.features.registry import CLASS_NAMES as FEATURE_NAMES
 from fewface.methods.registry import CLASS_NAMES, DEFAULT_METHOD
 
 if TYPE_CHECKING:
+    from fewface.evaluation import Comparison, PairComparison
     from fewface.evaluation.reports import page
 
 COLUMN_WIDTH = 22
+SPLITS = 20
 
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Seed of the random splits.")]
 Device = Annotated[str, typer.Option(help="cpu, or cuda for the features and methods that can.")]
@@ -29,16 +32,23 @@ def evaluate(
         Path,
         typer.Argument(
             help="A folder of folders of photos, a public set's folder, a .mat or .npz file, "
-            "or a CSV list of paths and names."
+            "a CSV list of paths and names, or a CSV of pairs."
         ),
     ],
+    pairs: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Verify these pairs of DATA's photos: LFW's format, or a CSV."
+        ),
+    ] = None,
     method: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            show_default=DEFAULT_METHOD,
+            show_default=f"{DEFAULT_METHOD}; for pairs, gallery",
             help=f"Repeat to compare: {', '.join(CLASS_NAMES)}; "
-            "or your own classifier, as file.py:Name or package.module:Name.",
+            "gallery, for the gallery's whole recogniser; or your own classifier, as "
+            "file.py:Name or package.module:Name. For pairs: gallery or cosine.",
         ),
     ] = None,
     features: Annotated[
@@ -59,65 +69,126 @@ def evaluate(
         ),
     ] = None,
     splits: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Random splits to average over.")
-    ] = 20,
+        int | None,
+        typer.Option(
+            min=1, metavar="N", show_default=str(SPLITS), help="Random splits to average over."
+        ),
+    ] = None,
     seed: Seed = 0,
+    groups: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Also give the errors of each group in this column."),
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML report with charts.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Also write each table as CSV and LaTeX, each figure as SVG and PDF.",
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     weights: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The pretrained weights for --features embedding."),
+        typer.Option(metavar="DIR", help="The pretrained weights for gallery and embedding."),
     ] = None,
+    no_weights: NoWeights = False,
     device: Device = "cpu",
     scheduler: Scheduler = None,
 ) -> None:
-    """Compare methods on labelled faces, enrolling a few photos a person at random."""
-    from fewface.evaluation import compare, load_dataset
-    from fewface.evaluation.reports.page import check_destination
+    """Compare methods on labelled faces: identify from a few photos a person, or verify pairs."""
+    from fewface import evaluation
+    from fewface.evaluation.reports.page import check_destination, check_folder
 
+    chosen_weights = weights_choice(weights, no_weights)
     if report:
         check_destination(report)
-    methods = list(dict.fromkeys(method or [DEFAULT_METHOD]))
-    _extend_import_path(methods)
-    dataset = load_dataset(data, track=track)
-    _tell([dataset.summary, *dataset.notes])
-    with redirect_stdout(sys.stderr):  # What a user's classifier prints is no result.
-        comparison = compare(
-            dataset,
-            methods,
-            features=features or ["pixels"],
-            shots=shots or None,
-            n_splits=splits,
-            seed=seed,
-            strangers=report is not None,
+    if out:
+        check_folder(out)
+    methods = list(dict.fromkeys(method or []))
+    comparison: Comparison | PairComparison
+    if pairs or evaluation.is_pairs_file(data):
+        for flag, value in {"--shots": shots, "--splits": splits, "--scheduler": scheduler}.items():
+            if value:
+                raise typer.BadParameter(f"{flag} does not apply to pairs")
+        loaded = evaluation.load_pairs(pairs or data, data if pairs else None, seed=seed)
+        _tell([loaded.summary, *(told := loaded.notes)])
+        comparison = evaluation.compare_pairs(
+            loaded,
+            methods or ["gallery"],
+            features=features or [],
+            groups=groups,
             device=device,
-            weights=weights,
-            scheduler=scheduler,
+            weights=chosen_weights,
             track=track,
         )
-    _tell(comparison.notes[len(dataset.notes) :])
+    else:
+        _extend_import_path(methods)
+        dataset = evaluation.load_dataset(data, track=track)
+        _tell([dataset.summary, *(told := dataset.notes)])
+        with redirect_stdout(sys.stderr):  # What a user's classifier prints is no result.
+            comparison = evaluation.compare(
+                dataset,
+                methods or [DEFAULT_METHOD],
+                features=features or ["pixels"],
+                shots=shots or None,
+                n_splits=splits or SPLITS,
+                seed=seed,
+                strangers=bool(report or out or groups),
+                groups=groups,
+                device=device,
+                weights=chosen_weights,
+                scheduler=scheduler,
+                track=track,
+            )
+    _tell(comparison.notes[len(told) :])
     if as_json:
         print_json(comparison.summary())
+    elif isinstance(comparison, evaluation.PairComparison):
+        _print_verification(comparison)
     else:
-        rows = (
-            [
-                result.method,
-                result.features,
-                str(result.shots),
-                str(result.people),
-                "{accuracy:.1%} ± {accuracy_sd:.1%}".format(**result.summary()),
-                f"{1000 * result.fit_seconds:,.0f}",
-                f"{1000 * result.seconds_a_probe:,.3f}",
-            ]
-            for result in comparison.results
-        )
-        headings = ["Method", "Features", "Shots", "People", "Accuracy", "Fit ms", "Probe ms"]
-        _print_table(headings, rows, 2)
+        _print_identification(comparison)
     if report:
         comparison.write_report(report)
         notices.print(f"Wrote {report}")
+    if out:
+        notices.print(f"Wrote {len(comparison.export(out))} files in {out}")
+
+
+def _print_identification(comparison: "Comparison") -> None:
+    from fewface.evaluation.reports.tables import identification_groups
+
+    rows = (
+        [
+            result.method,
+            result.features,
+            str(result.shots),
+            str(result.people),
+            "{accuracy:.1%} ± {accuracy_sd:.1%}".format(**result.summary()),
+            f"{1000 * result.fit_seconds:,.0f}",
+            f"{1000 * result.seconds_a_probe:,.3f}",
+        ]
+        for result in comparison.results
+    )
+    headings = ["Method", "Features", "Shots", "People", "Accuracy", "Fit ms", "Probe ms"]
+    _print_table(headings, rows, 2)
+    _print_sections(identification_groups(comparison.results))
+
+
+def _print_verification(comparison: "PairComparison") -> None:
+    from fewface.evaluation.reports.tables import pair_accuracy, pair_groups
+
+    _print_sections([pair_accuracy(comparison.results), *pair_groups(comparison.results)])
+
+
+def _print_sections(sections: Iterable["page.Section"]) -> None:
+    for section in sections:
+        if table := section.table:
+            results.print(f"\n{section.title}. {section.text}")
+            rows = ([f"{cell.text} {cell.detail}".strip() for cell in row] for row in table.rows)
+            _print_table(table.headings, rows, table.n_labels)
 
 
 def _extend_import_path(methods: Sequence[str]) -> None:
@@ -168,7 +239,7 @@ def reproduce(
         if section.table:
             results.print(f"\n{section.title}" + (f" ({section.flag})" if section.flag else ""))
             _print_in_parts(section.table)
-    notices.print(f"Wrote {done.csv_path} and {done.report_path}")
+    notices.print(f"Wrote {done.csv_path}, {done.report_path} and the files in {done.export_path}")
 
 
 def _tell(notes: Sequence[str]) -> None:

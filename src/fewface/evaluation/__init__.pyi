@@ -2,8 +2,11 @@ from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .dataset import Dataset as Dataset
 from .dataset import Selection as Selection
+from .loaders import is_pairs_file as is_pairs_file
 from .loaders import load_dataset as load_dataset
+from .loaders.pairs import load_pairs as load_pairs
 from .metrics import Matches as Matches
+from .pairs import Pairs as Pairs
 from .papers import reproduce as reproduce
 from .protocols import Split as Split
 from .protocols import ar_occlusion as ar_occlusion
@@ -14,3 +17,6 @@ from .protocols import unseen_people as unseen_people
 from .protocols import with_strangers as with_strangers
 from .rank_tests import critical_difference as critical_difference
 from .rank_tests import friedman as friedman
+from .roc import PairScores as PairScores
+from .verification import PairComparison as PairComparison
+from .verification import compare_pairs as compare_pairs

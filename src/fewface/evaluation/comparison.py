@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from os import PathLike
-from pathlib import Path
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,11 @@ import numpy as np
 from fewface.errors import FewFaceError, InputError
 from fewface.evaluation.dataset import Dataset
 from fewface.evaluation.grid import PIXELS, Contender, Methods, make_grid
+from fewface.evaluation.groups import Groups
 from fewface.evaluation.protocols import Split, people_of, random_shots, with_strangers
+from fewface.evaluation.recogniser import PHOTOS, DescribedPhotos, Weights
+from fewface.evaluation.reports.page import Page
+from fewface.evaluation.reports.reportable import Reportable
 from fewface.evaluation.results import Result
 from fewface.evaluation.sharing import SharedFeatures
 from fewface.evaluation.trials import Outcome, run_trial
@@ -25,7 +27,7 @@ USUAL_SHOTS = (1, 2, 3)
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Reportable):
     dataset: Dataset = field(repr=False)
     results: list[Result]
     notes: list[str]
@@ -34,11 +36,12 @@ class Comparison:
     def summary(self) -> list[dict[str, Any]]:
         return [result.summary() for result in self.results]
 
-    def write_report(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained HTML file. It shows faces, so only its owner may read it."""
+    @cached_property
+    def page(self) -> Page:
+        # Matplotlib is slow to import, and most comparisons draw nothing.
         from fewface.evaluation.reports.comparison import comparison_page
 
-        comparison_page(self.dataset, self.results, self.notes, self.seed).write(Path(path))
+        return comparison_page(self.dataset, self.results, self.notes, self.seed)
 
 
 def compare(
@@ -50,8 +53,10 @@ def compare(
     n_splits: int = 20,
     seed: int = 0,
     strangers: bool = True,
+    groups: str | None = None,
     device: str = "cpu",
-    weights: Path | None = None,
+    weights: Weights = None,
+    recogniser: Any = None,
     scheduler: str | None = None,
     track: Track = silent,
 ) -> Comparison:
@@ -61,20 +66,28 @@ def compare(
     ----------
     methods : iterable, or mapping from labels
         Each is a method's name, "file.py:Name", "package.module:Name" or a classifier.
+        "gallery" is the gallery's whole recogniser, on the uncropped photos.
     features : iterable of str
         Every method runs on each.
     shots : int or iterable of int, optional
         Photos enrolled a person; by default, those of 1, 2 and 3 that most people can spare.
     strangers : bool
         Also run each split with a quarter of the people left out of the gallery.
-    weights : path, optional
-        The folder of the pretrained weights, for the features "embedding".
+    groups : str, optional
+        The heading of one of `dataset.fields`, to report the errors of each group in it.
+    weights : path or False, optional
+        For "gallery" and the features "embedding"; by default, those that are installed.
+    recogniser : optional
+        What "gallery" runs, in place of a `Recogniser` with those weights.
     scheduler : str, optional
         The address of a Dask scheduler to run the splits on.
     """
     namespace(device)
     dataset = dataset.without_repeats()
-    grid = make_grid(dataset, methods, features, device=device, weights=weights, seed=seed)
+    grouped = None if groups is None else Groups.from_column(dataset.fields, groups)
+    grid = make_grid(
+        dataset, methods, features, device=device, weights=weights, recogniser=recogniser, seed=seed
+    )
     counts = np.bincount(people_of(dataset.names))
     if shots is None:
         spare = np.median(counts[counts > 1]) if counts.max() > 1 else 2
@@ -95,12 +108,14 @@ def compare(
         if strangers and people[m] > 1
     }
     results = {
-        (contender, m): Result(contender.method, contender.features, m, people[m], splits[m])
+        (contender, m): Result(
+            contender.method, contender.features, m, people[m], splits[m], dataset.names, grouped
+        )
         for contender in grid.contenders
         for m in splits
     }
 
-    for name, transformer in grid.transformers.items():
+    for name in dict.fromkeys(contender.features for contender in grid.contenders):
         contenders = [contender for contender in grid.contenders if contender.features == name]
         # Each number of shots comes up at once, so that a method which refuses one fails early.
         plan = [
@@ -109,8 +124,16 @@ def compare(
             for group in (splits, opened)
             for m in group
         ]
-        job = partial(_run_split, SharedFeatures(dataset, transformer), contenders)
-        done = run_jobs(job, (split for _, _, split in plan), scheduler)
+        planned = (split for _, _, split in plan)
+        done: Iterable[list[Outcome]]
+        if name == PHOTOS:
+            # Its networks stay on this machine.
+            described = DescribedPhotos(dataset, contenders[0].estimator.recogniser, track)
+            done = map(partial(_run_split, described, contenders), planned)
+            notes.append(f"{contenders[0].method} fits as it scores: its probes' time covers both.")
+        else:
+            shared = SharedFeatures(dataset, grid.transformers[name])
+            done = run_jobs(partial(_run_split, shared, contenders), planned, scheduler)
         for outcomes, (m, is_open, _) in zip(
             track(done, f"Evaluating on {name}", len(plan)), plan, strict=True
         ):
@@ -121,13 +144,13 @@ def compare(
 
 
 def _run_split(
-    features: SharedFeatures, contenders: Sequence[Contender], split: Split
+    features: SharedFeatures | DescribedPhotos, contenders: Sequence[Contender], split: Split
 ) -> list[Outcome]:
     X = features.for_split(split)
     outcomes = []
     for contender in contenders:
         try:
-            estimator = contender.for_rows(X.shape[1], features.image_shape)
+            estimator = contender.for_rows(X, features.image_shape)
             outcomes.append(run_trial(estimator, X, features.names, split))
         except FewFaceError:
             raise

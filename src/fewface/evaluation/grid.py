@@ -5,14 +5,15 @@ import re
 import runpy
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
 from fewface.errors import InputError
 from fewface.evaluation.dataset import Dataset
+from fewface.evaluation.recogniser import GALLERY, PHOTOS, GalleryMethod, Weights, open_recogniser
 from fewface.features.geometry import Shape
 from fewface.features.registry import arguments_for, make_features
 from fewface.methods.registry import DEFAULT_METHOD, method_class
@@ -32,16 +33,18 @@ class Contender:
     features: str
     estimator: Any
 
-    def for_rows(self, length: int, image_shape: Shape) -> Any:
+    def for_rows(self, X: np.ndarray, image_shape: Shape) -> Any:
         """The estimator, told its rows' shape if it asks; a vector is a picture of one line."""
         if _parameters(self.estimator).get("image_shape", "unused") is not None:
             return self.estimator
-        shape = image_shape if self.features in PICTURES else (1, length)
+        shape = image_shape if self.features in PICTURES else (1, X.shape[1])
         return clone(self.estimator).set_params(image_shape=shape)
 
 
 @dataclass
 class MethodGrid:
+    """Each method on each kind of features, and the transformers that make those."""
+
     contenders: list[Contender] = field(default_factory=list)
     transformers: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -53,7 +56,8 @@ def make_grid(
     features: Iterable[str],
     *,
     device: str,
-    weights: Path | None,
+    weights: Weights,
+    recogniser: Any,
     seed: int,
 ) -> MethodGrid:
     """Pair each method with each of the features."""
@@ -61,13 +65,16 @@ def make_grid(
     shape = dataset.image_shape
     grid = MethodGrid()
     pairs: dict[tuple[str, str], Contender] = {}
-    for name in dict.fromkeys(name.lower() for name in _several(features)):
-        grid.transformers[name] = make_features(
-            name, image_shape=shape, device=device, weights=weights
-        )
+    for name in dict.fromkeys(name.lower() for name in several(features)):
+        grid.transformers[name] = make_transformer(name, shape, device, weights)
         if "image_shape" in grid.transformers[name].get_params():
             _require_pictures(dataset, name, "other features")
         for label, method in chosen.items():
+            if method is GalleryMethod:
+                _require_pictures(dataset, label, "another method, such as uootf")
+                recogniser = open_recogniser(weights) if recogniser is None else recogniser
+                pairs[label, PHOTOS] = Contender(label, PHOTOS, GalleryMethod(recogniser))
+                continue
             used = name
             if method is method_class(DEFAULT_METHOD):
                 _require_pictures(dataset, label, "another method, such as uootf")
@@ -77,7 +84,7 @@ def make_grid(
                     grid.notes.append(f"{label} describes faces itself: it cannot use {name}.")
             context = {"device": device, "image_shape": shape if used in PICTURES else None}
             pairs[label, used] = Contender(label, used, _build(method, context, seed))
-        if name == EMBEDDING or all(used != name for _, used in pairs):
+        if name == EMBEDDING or (name != PIXELS and all(used != name for _, used in pairs)):
             plain = Contender(PLAIN_METHOD, name, method_class(PLAIN_METHOD)())
             pairs.setdefault((PLAIN_METHOD, name), plain)
     if not chosen or not pairs:
@@ -86,7 +93,13 @@ def make_grid(
     return grid
 
 
-def _several(items: Iterable[Any]) -> Iterable[Any]:
+def make_transformer(name: str, shape: Shape | None, device: str, weights: Weights) -> Any:
+    if name == EMBEDDING and weights is False:
+        raise InputError(f"The features {EMBEDDING!r} need the pretrained weights.")
+    return make_features(name, image_shape=shape, device=device, weights=weights)
+
+
+def several(items: Iterable[Any]) -> Iterable[Any]:
     """A lone name or pipeline would otherwise be taken apart."""
     return [items] if isinstance(items, str) or hasattr(items, "fit") else items
 
@@ -96,7 +109,7 @@ def _by_label(methods: Methods) -> dict[str, Any]:
     if isinstance(methods, Mapping):
         return {label: _resolve(method) for label, method in methods.items()}
     chosen: dict[str, Any] = {}
-    for given in _several(methods):
+    for given in several(methods):
         method = _resolve(given)
         if isinstance(given, str):
             label = given if IMPORTED.search(given) else given.lower()
@@ -108,9 +121,14 @@ def _by_label(methods: Methods) -> dict[str, Any]:
 
 
 def _resolve(method: Any) -> Any:
+    if isinstance(method, str) and method.lower() == GALLERY:
+        return GalleryMethod
     found = method
     if isinstance(method, str) and not IMPORTED.search(method):
-        found = method_class(method)
+        try:
+            found = method_class(method)
+        except InputError as error:
+            raise InputError(f"{str(error).removesuffix('.')}, {GALLERY}.") from None
     elif isinstance(method, str):
         try:
             found = _import(method)

@@ -69,17 +69,23 @@ class Matches:
 
         The threshold is the lowest that accepts at most `false_accept` of the strangers (FPIR).
         """
+        found = (self.rank == 1) & self.accepted(false_accept)
+        return float(1 - found.sum() / len(self._enrolled_ranks()))
+
+    def accepted(self, false_accept: float) -> np.ndarray:
+        """Which probes are given a name, right or wrong, at the threshold of `miss_rate`."""
         if not self.n_strangers or not 0 <= false_accept <= 1:
             raise InputError("A miss rate needs strangers' probes and a rate from 0 to 1.")
-        strangers = np.sort(self.top_score[self.rank == STRANGER])[::-1]
-        # Rounded first: 0.29 * 100 falls just short of 29.
-        allowed = int(round(false_accept * len(strangers), 6))
-        found = self.rank == 1
-        if allowed < len(strangers):
-            found &= self.top_score > strangers[allowed]
-        return float(1 - found.sum() / len(self._enrolled_ranks()))
+        return self.top_score > threshold_at(self.top_score[self.rank == STRANGER], false_accept)
 
     def _enrolled_ranks(self) -> np.ndarray:
         if self.n_strangers == len(self.rank):
             raise InputError("No probe shows an enrolled person.")
         return self.rank[self.rank != STRANGER]
+
+
+def threshold_at(impostors: np.ndarray, false_accept: float) -> float:
+    """The lowest threshold that at most `false_accept` of the impostors' scores are above."""
+    # Rounded first: 0.29 * 100 falls just short of 29.
+    allowed = int(round(false_accept * len(impostors), 6))
+    return float(np.sort(impostors)[-1 - allowed]) if allowed < len(impostors) else -np.inf

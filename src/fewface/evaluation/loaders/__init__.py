@@ -7,6 +7,7 @@ from pathlib import Path
 from fewface.errors import InputError
 from fewface.evaluation.dataset import EVERYONE, Dataset, Selection
 from fewface.evaluation.loaders import arrays, folders, lists
+from fewface.evaluation.loaders.pair_rows import holds_pairs
 from fewface.evaluation.loaders.photos import read_photos
 from fewface.lists import EXPECTED as EXPECTED_OF_A_LIST
 from fewface.lists import SUFFIXES as LIST_SUFFIXES
@@ -17,6 +18,12 @@ EXPECTED_OF_ANY = (
     f"{EXPECTED[folders.FOLDER_A_PERSON]}; a copy of {', '.join(folders.NAMINGS)}; "
     f"{arrays.EXPECTED}; or {EXPECTED_OF_A_LIST}"
 )
+
+
+def is_pairs_file(path: str | PathLike[str]) -> bool:
+    """Whether `path` is for `load_pairs`, and not for `load_dataset`."""
+    path = Path(path)
+    return path.suffix.lower() in LIST_SUFFIXES and path.is_file() and holds_pairs(path)
 
 
 def load_dataset(

@@ -30,6 +30,7 @@ LARGEST_CROP = 320
 # From this side up, a portrait is told from a crop by how much of it the face spans.
 SMALLEST_PORTRAIT = 96
 LOOSEST_CROP = 0.55
+LEFT_OUT = "Left out "
 PHOTOS_SAMPLED = 9
 PHOTOS_AT_ONCE = 128
 LFW_SHAPE = (250, 250)
@@ -163,7 +164,7 @@ def _read(photo: Photo, lfw: bool, whole: bool) -> tuple[np.ndarray | None, str]
     try:
         grey = read_grey(photo.path)
     except PhotoError as error:
-        return None, f"Left out {photo.path}: {error}"
+        return None, f"{LEFT_OUT}{photo.path}: {error}"
     height, width = grey.shape
     if photo.eyes:
         left, right = photo.eyes

@@ -1,7 +1,5 @@
 """Rerun a paper on the user's own copy of one of its data sets."""
 
-import csv
-import io
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -14,7 +12,9 @@ from fewface.evaluation.journal import Journal
 from fewface.evaluation.papers import tang, yan
 from fewface.evaluation.papers.sets import PaperSet, load_set
 from fewface.evaluation.papers.study import Entry, Experiment, Study
+from fewface.evaluation.reports.export import export_page
 from fewface.evaluation.reports.page import Cell, Page, Section, Table, write_whole
+from fewface.evaluation.reports.typesetting import as_csv
 from fewface.evaluation.trials import spread
 from fewface.progress import Track, silent
 from fewface.runtime.devices import namespace
@@ -25,12 +25,13 @@ JOURNAL_NAME = "progress.sqlite"
 
 @dataclass(frozen=True)
 class Reproduction:
-    """`rows` are those of the CSV file; `page` is the report."""
+    """`rows` are those of the CSV file; `page` is the report, whose parts are in `export_path`."""
 
     rows: list[dict[str, Any]]
     page: Page
     csv_path: Path
     report_path: Path
+    export_path: Path
 
 
 def reproduce(
@@ -77,10 +78,11 @@ def reproduce(
     title = f"{paper.capitalize()} et al. on {dataset.upper()}"
     page = Page(title, subtitle.strip(), tables + figures, photos.dataset.notes)
     done = Reproduction(
-        rows, page, *(folder / f"{paper}-{dataset}.{end}" for end in ("csv", "html"))
+        rows, page, *(folder / f"{paper}-{dataset}{end}" for end in (".csv", ".html", ""))
     )
-    write_whole(done.csv_path, _as_csv(rows))
+    write_whole(done.csv_path, as_csv(rows))
     page.write(done.report_path)
+    export_page(page, done.export_path)
     return done
 
 
@@ -102,14 +104,6 @@ def _row(entry: Entry, comparable: bool) -> dict[str, Any]:
     }
 
 
-def _as_csv(rows: list[dict[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
-
-
 def _section(experiment: Experiment, photos: PaperSet) -> Section:
     several = len({entry.features for entry in experiment.entries}) > 1
     columns: dict[str, list[Entry]] = {}
@@ -129,6 +123,7 @@ def _section(experiment: Experiment, photos: PaperSet) -> Section:
         f"{experiment.text} Rank-1 accuracy in percent {measure}.",
         Table(["Method", *columns], rows),
         flag="" if photos.comparable else "not comparable with the paper",
+        records=[_row(entry, photos.comparable) for entry in experiment.entries],
     )
 
 

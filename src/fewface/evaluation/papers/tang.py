@@ -18,7 +18,7 @@ from fewface.evaluation.protocols import (
     random_shots,
 )
 from fewface.evaluation.reports import charts
-from fewface.evaluation.reports.page import Picture, Section
+from fewface.evaluation.reports.page import Chart, Section
 from fewface.features.registry import make_features
 
 TITLE = (
@@ -142,7 +142,7 @@ def _ar(study: Study, pixels: Source, random_faces: Source) -> list[Section]:
     ]
 
 
-def _against(table: Experiment, sizes: Sequence[int], x_label: str) -> Picture:
+def _against(table: Experiment, sizes: Sequence[int], x_label: str) -> Chart:
     means: dict[str, list[float]] = {}
     for entry in table.entries:
         means.setdefault(entry.method, []).append(entry.curve.best.mean())
@@ -151,7 +151,7 @@ def _against(table: Experiment, sizes: Sequence[int], x_label: str) -> Picture:
     return charts.lines(table.title, {name: (sizes, means[name]) for name in ordered}, x_label)
 
 
-def _sweep(study: Study, source: Source, settings: Settings, parameter: str) -> Picture:
+def _sweep(study: Study, source: Source, settings: Settings, parameter: str) -> Chart:
     title, values = SWEEPS[parameter]
     estimators = {value: study.method("lrsesc", **{parameter: value}) for value in values}
     curves = study.measure(title, source, settings, estimators)

@@ -1,18 +1,19 @@
-"""Charts as SVG pictures. Nothing here touches pyplot or its global state."""
+"""Charts. Nothing here uses pyplot, or leaves Matplotlib's settings changed."""
 
 import io
 from collections.abc import Mapping, Sequence
-from typing import cast
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from fewface.evaluation.rank_tests import critical_difference, friedman
-from fewface.evaluation.reports.page import Picture, Section, data_uri
+from fewface.evaluation.reports.page import Chart, Faces, Section
 
 # A label's x and y values.
 Series = Mapping[str, tuple[ArrayLike, ArrayLike]]
@@ -24,12 +25,16 @@ DASHES = ("-", "--", ":", "-.")
 MOST_MARKERS = 12
 # In percentage points; a narrower axis would draw noise as a trend.
 LEAST_SPAN = 4
+FACES_A_ROW = 12
+# Publishers refuse Type 3 fonts; with no date or random id, one result always gives one file.
+FILE_SETTINGS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "fewface"}
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 PLAIN, RIGHT, WRONG = "#8794a8", "#0a7d4f", "#d1352b"
 
 
 def lines(
     caption: str, series: Series, x_label: str, y_label: str = ACCURACY, *, log_x: bool = False
-) -> Picture:
+) -> Chart:
     """A line a label; the y values are percentages."""
     legend_rows = (len(series) + 2) // 3
     axes = _axes(x_label, y_label, height=HEIGHT + 0.2 * legend_rows)
@@ -40,6 +45,7 @@ def lines(
     if log_x:
         axes.set_xscale("log")
         axes.tick_params("x", labelrotation=30)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.xaxis.set_minor_locator(NullLocator())
     if few:
         ticks = np.unique(np.concatenate([np.ravel(x) for x, _ in series.values()]))
@@ -56,7 +62,7 @@ def lines(
     axes.figure.legend(
         axes.lines, labels, loc="outside lower center", ncols=n_columns, frameon=False, fontsize=9
     )
-    return _picture(axes, caption)
+    return _chart(axes, caption)
 
 
 def stems(
@@ -67,7 +73,7 @@ def stems(
     *,
     right: ArrayLike = (),
     wrong: ArrayLike = (),
-) -> Picture:
+) -> Chart:
     """A spike a value; those at the indices `right` are green and those at `wrong` red."""
     axes = _axes(x_label, y_label, height=2.4)
     axes.vlines(np.arange(len(values)) + 1, 0, values, color=PLAIN, linewidth=1.2)
@@ -75,10 +81,10 @@ def stems(
         at = np.asarray(marked, dtype=int)
         axes.vlines(at + 1, 0, values[at], color=colour, linewidth=2)
         axes.plot(at + 1, values[at], "o", color=colour, ms=4)
-    return _picture(axes, caption)
+    return _chart(axes, caption)
 
 
-def bars(caption: str, values: Mapping[str, float], x_label: str) -> Picture:
+def bars(caption: str, values: Mapping[str, float], x_label: str) -> Chart:
     axes = _axes(x_label, "", height=0.8 + 0.3 * len(values))
     drawn = axes.barh(
         [_literal(label) for label in values], list(values.values()), color=COLOURS[0]
@@ -86,7 +92,36 @@ def bars(caption: str, values: Mapping[str, float], x_label: str) -> Picture:
     axes.bar_label(drawn, [f"{float(f'{value:.3g}'):g}" for value in values.values()], padding=3)
     axes.margins(x=0.15)
     axes.invert_yaxis()
-    return _picture(axes, caption)
+    return _chart(axes, caption)
+
+
+def face_sheet(caption: str, groups: Sequence[Faces]) -> Chart:
+    """A row or more of faces for each group, under its caption. Lengths are in inches."""
+    rows = [
+        (group.caption if start == 0 else "", group.pictures[start : start + FACES_A_ROW])
+        for group in groups
+        for start in range(0, len(group.pictures), FACES_A_ROW)
+    ]
+    captioned = any(picture.caption for group in groups for picture in group.pictures)
+    step, drop = (1.8, 1.6) if captioned else (1.0, 1.3)
+    width = max(step * max(len(pictures) for _, pictures in rows), WIDTH / 2)
+    axes = _axes("", "", width=width, height=drop * len(rows))
+    for row, (title, pictures) in enumerate(rows):
+        top = drop * row + 0.3
+        axes.text(0, top - 0.07, _literal(title), fontsize=9, weight="bold")
+        for column, picture in enumerate(pictures):
+            left, size = (
+                step * column,
+                0.95 * np.divide(picture.image.shape, max(picture.image.shape)),
+            )
+            extent = (left, left + size[1], top + size[0], top)
+            axes.imshow(
+                picture.image, "gray", vmin=0, vmax=255, extent=extent, interpolation="none"
+            )
+            axes.text(left, top + size[0] + 0.05, _literal(picture.caption), fontsize=7, va="top")
+    axes.set(xlim=(0, width), ylim=(drop * len(rows), 0))
+    axes.set_axis_off()
+    return _chart(axes, caption)
 
 
 def rank_section(labels: Sequence[str], accuracies: np.ndarray, sets: str) -> Section:
@@ -106,7 +141,7 @@ def rank_section(labels: Sequence[str], accuracies: np.ndarray, sets: str) -> Se
     return Section("Ranks", text, charts=[_rank_diagram(labels, test.mean_ranks, all_pairs)])
 
 
-def _rank_diagram(labels: Sequence[str], mean_ranks: np.ndarray, difference: float) -> Picture:
+def _rank_diagram(labels: Sequence[str], mean_ranks: np.ndarray, difference: float) -> Chart:
     order = np.argsort(mean_ranks, kind="stable")
     ranks, k = mean_ranks[order], len(labels)
     last_alike = np.searchsorted(ranks, ranks + difference) - 1
@@ -132,7 +167,7 @@ def _rank_diagram(labels: Sequence[str], mean_ranks: np.ndarray, difference: flo
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set(visible=True, bounds=(1, k))
     caption = f"Mean rank, best on the left; a bar joins methods within {difference:.2f}"
-    return _picture(axes, caption, wide=True)
+    return _chart(axes, caption, wide=True)
 
 
 def _axes(x_label: str, y_label: str, *, height: float, width: float = WIDTH) -> Axes:
@@ -147,7 +182,13 @@ def _literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def _picture(axes: Axes, caption: str, *, wide: bool = False) -> Picture:
-    svg = io.BytesIO()
-    cast(Figure, axes.figure).savefig(svg, format="svg", metadata={"Date": None})
-    return Picture(data_uri(svg.getvalue(), "image/svg+xml"), caption, wide)
+def _chart(axes: Axes, caption: str, *, wide: bool = False) -> Chart:
+    return Chart(partial(_render, cast(Figure, axes.figure)), caption, wide)
+
+
+def _render(figure: Figure, kind: str, title: str) -> bytes:
+    figure.suptitle(_literal(title), fontsize=10, visible=bool(title), in_layout=bool(title))
+    file = io.BytesIO()
+    with rc_context(FILE_SETTINGS):
+        figure.savefig(file, format=kind, metadata=UNDATED[kind])
+    return file.getvalue()

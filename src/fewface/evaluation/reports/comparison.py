@@ -1,11 +1,12 @@
 """The report of a comparison."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
 from fewface.evaluation.dataset import Dataset
-from fewface.evaluation.reports import charts
+from fewface.evaluation.reports import charts, tables
 from fewface.evaluation.reports.page import Cell, Faces, Page, Section, Table, face
 from fewface.evaluation.results import Result
 from fewface.evaluation.trials import spread
@@ -28,6 +29,7 @@ def comparison_page(dataset: Dataset, results: list[Result], notes: list[str], s
         _accuracy(by_method),
         _ranks_of_probes(by_method),
         _strangers(by_method),
+        *tables.identification_groups(results),
         _confusions(by_method, dataset),
         _times(by_method),
     ]
@@ -77,7 +79,13 @@ def _accuracy(by_method: ByMethod) -> Section:
         "mean and standard deviation over the splits.",
         Table(["Method", *map(_enrolled, first)], rows),
         [chart],
+        records=[_record(result) for row in by_method.values() for result in row],
     )
+
+
+def _record(result: Result) -> dict[str, Any]:
+    figures = {key: value for key, value in result.summary().items() if key != "groups"}
+    return figures | {"fit_seconds": result.fit_seconds, "probe_seconds": result.seconds_a_probe}
 
 
 def _ranks_of_probes(by_method: ByMethod) -> Section:

@@ -3,16 +3,17 @@
 import os
 import tempfile
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from fewface.errors import InputError
-from fewface.evaluation.dataset import resize
+from fewface.evaluation.dataset import eight_bit, resize
 
 FACE_HEIGHT = 112
 
@@ -27,19 +28,36 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """The first cell of each row names it."""
+    """The first `n_labels` cells of each row name it."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    n_labels: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An 8-bit grey face."""
+
+    image: np.ndarray
+    caption: str
+
+    @property
+    def uri(self) -> str:
+        return data_uri(cv2.imencode(".png", self.image)[1].tobytes(), "image/png")
 
 
 @dataclass(frozen=True)
-class Picture:
-    """`uri` holds the picture itself."""
+class Chart:
+    """`render` takes a format, "svg" or "pdf", and a title to draw, which may be empty."""
 
-    uri: str
+    render: Callable[[str, str], bytes]
     caption: str
     wide: bool = False
+
+    @property
+    def uri(self) -> str:
+        return data_uri(self.render("svg", ""), "image/svg+xml")
 
 
 @dataclass(frozen=True)
@@ -50,12 +68,15 @@ class Faces:
 
 @dataclass(frozen=True)
 class Section:
+    """`records` are its figures for a program or a spreadsheet: unrounded, one to a cell."""
+
     title: str
     text: str = ""
     table: Table | None = None
-    charts: Sequence[Picture] = ()
+    charts: Sequence[Chart] = ()
     faces: Sequence[Faces] = ()
     flag: str = ""
+    records: Sequence[Mapping[str, Any]] = ()
 
 
 @dataclass(frozen=True)
@@ -86,13 +107,22 @@ def check_destination(path: Path) -> None:
         raise InputError(f"{path} is not an HTML file: choose a name that ends in .html.")
 
 
-def write_whole(path: Path, text: str) -> None:
+def check_folder(folder: Path) -> None:
+    """Refuse, before any work is done, a folder that can be neither written in nor made."""
+    nearest = next(one for one in (folder, *folder.absolute().parents) if os.path.lexists(one))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(
+            f"Cannot write in {folder}: {nearest} is not a folder that you can write in."
+        )
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step, with a file that only its owner can read."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".fewface-") as folder:
         draft = Path(folder, "draft")
         draft.touch(mode=0o600)
         # A file name that is not valid Unicode must not cost the whole report.
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="")
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         draft.replace(path)
 
 
@@ -101,10 +131,8 @@ def data_uri(content: bytes, media_type: str) -> str:
 
 
 def face(image: np.ndarray, caption: str = "") -> Picture:
-    """An 8-bit crop as it is; any other with its range stretched over the greys."""
-    if image.dtype != np.uint8:
-        image = (255 * (image - float(image.min())) / (np.ptp(image * 1.0) or 1)).astype(np.uint8)
+    image = eight_bit(image)
     height, width = image.shape
     if height > FACE_HEIGHT:
         image = resize(image, (FACE_HEIGHT, max(1, width * FACE_HEIGHT // height)))
-    return Picture(data_uri(cv2.imencode(".png", image)[1].tobytes(), "image/png"), caption)
+    return Picture(image, caption)
