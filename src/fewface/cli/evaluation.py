@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -174,21 +176,33 @@ def _print_identification(comparison: "Comparison") -> None:
     )
     headings = ["Method", "Features", "Shots", "People", "Accuracy", "Fit ms", "Probe ms"]
     _print_table(headings, rows, 2)
-    _print_sections(identification_groups(comparison.results))
+    _print_groups(identification_groups(comparison.results))
 
 
 def _print_verification(comparison: "PairComparison") -> None:
     from fewface.evaluation.reports.tables import pair_accuracy, pair_groups
 
-    _print_sections([pair_accuracy(comparison.results), *pair_groups(comparison.results)])
+    section = pair_accuracy(comparison.results)
+    if table := section.table:
+        _print_table(table.headings, map(_texts, table.rows), table.n_labels)
+    notices.print(section.text)
+    _print_groups(pair_groups(comparison.results))
 
 
-def _print_sections(sections: Iterable["page.Section"]) -> None:
+def _print_groups(sections: Iterable["page.Section"]) -> None:
+    """A table for each method, since one for all would be too wide for a terminal."""
     for section in sections:
         if table := section.table:
-            results.print(f"\n{section.title}. {section.text}")
-            rows = ([f"{cell.text} {cell.detail}".strip() for cell in row] for row in table.rows)
-            _print_table(table.headings, rows, table.n_labels)
+            n = table.n_labels - 1
+            for labels, rows in groupby(map(_texts, table.rows), itemgetter(slice(n))):
+                named = zip(table.headings, labels, strict=False)
+                results.print("\n" + ", ".join(f"{heading}: {label}" for heading, label in named))
+                _print_table(table.headings[n:], (row[n:] for row in rows), 1)
+            notices.print(section.text)
+
+
+def _texts(cells: Iterable["page.Cell"]) -> list[str]:
+    return [f"{cell.text} {cell.detail}".strip() for cell in cells]
 
 
 def _extend_import_path(methods: Sequence[str]) -> None:

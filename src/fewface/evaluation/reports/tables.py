@@ -7,6 +7,7 @@ from fewface.evaluation.reports.page import Cell, Section, Table
 from fewface.evaluation.results import FIXED_RATES, PairResult, Result
 
 NOT_MEASURED = "-"
+LABELS = ("method", "features", "shots", "group")
 
 
 def pair_accuracy(results: Sequence[PairResult]) -> Section:
@@ -69,24 +70,26 @@ def identification_groups(results: Sequence[Result]) -> list[Section]:
             "false_accept_rate": "Strangers named",
             "overall_false_accept_rate": "Allowed",
         }
-    return _groups(records, {"shots": "Shots", "people": "People", "probes": "Probes"}, rates, text)
+    return _groups(records, {"people": "People", "probes": "Probes"}, rates, text)
 
 
 def _groups(
     records: list[dict[str, Any]], counts: dict[str, str], rates: dict[str, str], text: str
 ) -> list[Section]:
     """`counts` and `rates` give the heading of each key to show."""
-    labels = {"method": "Method", "features": "Features", "group": "Group"}
+    if not records:
+        return []
+    labels = {key: key.title() for key in LABELS if key in records[0]}
     rates = {"accuracy": "Accuracy"} | rates
     rows = [
-        [Cell(record[key]) for key in labels]
+        [Cell(str(record[key])) for key in labels]
         + [Cell(f"{record[key]:,.0f}") for key in counts]
         + [_percent(record[key], 1) for key in rates]
         for record in records
     ]
     table = Table([*(labels | counts | rates).values()], rows, n_labels=len(labels))
     text += " A small group's figures are uncertain."
-    return [Section("Groups", text, table, records=records)] if records else []
+    return [Section("Groups", text, table, records=records)]
 
 
 def _percent(share: float | None, decimals: int) -> Cell:
