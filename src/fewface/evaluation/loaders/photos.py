@@ -1,7 +1,7 @@
 """From a listing of photo files to crops of one size."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -15,6 +15,7 @@ from fewface.evaluation.dataset import Dataset, Selection, resize
 from fewface.faces.face import CROP
 from fewface.faces.pose import MEAN_POINTS, Pose, cut
 from fewface.images import CROP_SHAPE, find_faces, read_grey, ready_face
+from fewface.lists import person_key
 from fewface.progress import Track
 from fewface.runtime.batching import batches
 from fewface.runtime.memory import require_memory
@@ -29,6 +30,7 @@ LARGEST_CROP = 320
 # From this side up, a portrait is told from a crop by how much of it the face spans.
 SMALLEST_PORTRAIT = 96
 LOOSEST_CROP = 0.55
+LEFT_OUT = "Left out "
 PHOTOS_SAMPLED = 9
 PHOTOS_AT_ONCE = 128
 LFW_SHAPE = (250, 250)
@@ -42,6 +44,8 @@ class Photo:
     name: str
     eyes: Eyes | None = None
     facts: dict[str, Any] = field(default_factory=dict)
+    id: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Listing:
 
 
 def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset:
-    names = _one_spelling_each(photo.name for photo in listing.photos)
+    names = _one_name_each(listing.photos)
     rows = selection.rows(names)
     photos, notes = [listing.photos[row] for row in rows], list(listing.notes)
     side, loose = _framing(photos, listing.layout == "LFW")
@@ -88,7 +92,15 @@ def read_photos(listing: Listing, selection: Selection, track: Track) -> Dataset
     columns = {key: np.array([photos[i].facts[key] for i in kept]) for key in photos[0].facts}
     columns["source"] = np.array([str(photos[i].path) for i in kept])
     images = np.stack([resize(crop, shape) for crop in crops])
-    return Dataset(images, names[rows[kept]], columns, str(listing.layout), tuple(notes))
+    return Dataset(
+        images,
+        names[rows[kept]],
+        columns,
+        str(listing.layout),
+        tuple(notes),
+        fields={key: np.array([photos[i].fields[key] for i in kept]) for key in photos[0].fields},
+        paths=np.array([str(photos[i].path.absolute()) for i in kept]),
+    )
 
 
 def parse_eyes(numbers: Sequence[str], place: str) -> Eyes:
@@ -105,9 +117,18 @@ def parse_eyes(numbers: Sequence[str], place: str) -> Eyes:
     return (first, second) if x1 < x2 else (second, first)
 
 
-def _one_spelling_each(names: Iterable[str]) -> np.ndarray:
-    spellings: dict[str, str] = {}
-    return np.array([spellings.setdefault(fold(name), tidy(name)) for name in names])
+def _one_name_each(photos: list[Photo]) -> np.ndarray:
+    """Each person's first spelling; namesakes are told apart by their IDs."""
+    keys = [person_key(photo.name, photo.id) for photo in photos]
+    first = dict(zip(reversed(keys), reversed(photos), strict=True))
+    bearers = Counter(fold(photo.name) for photo in first.values())
+    names = {
+        key: tidy(photo.name)
+        if bearers[fold(photo.name)] == 1 or photo.id in (None, photo.name)
+        else f"{photo.name} ({photo.id})"
+        for key, photo in first.items()
+    }
+    return np.array([names[key] for key in keys])
 
 
 def _framing(photos: list[Photo], lfw: bool) -> tuple[float, bool]:
@@ -143,7 +164,7 @@ def _read(photo: Photo, lfw: bool, whole: bool) -> tuple[np.ndarray | None, str]
     try:
         grey = read_grey(photo.path)
     except PhotoError as error:
-        return None, f"Left out {photo.path}: {error}"
+        return None, f"{LEFT_OUT}{photo.path}: {error}"
     height, width = grey.shape
     if photo.eyes:
         left, right = photo.eyes
