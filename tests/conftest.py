@@ -2,7 +2,6 @@ import io
 import os
 import shlex
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +10,10 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
-from benchmarks.peers import packaged_weights
 from fewface.cli.app import main
 from fewface.models.weights import FOLDER_VARIABLE
 from fewface.runtime import devices
+from scripts import copy_weights
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -81,10 +80,10 @@ def _no_installed_weights(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def weights():
-    """dlib's real weights, checked; `weights.folder` is what --weights takes."""
-    if not (find_spec("dlib") and find_spec("face_recognition_models")):
-        pytest.skip("needs the `pretrained` extra and the `test-weights` group")
-    return packaged_weights()
+    """The folder of the real weights."""
+    if not any(copy_weights.FOLDER.glob("*.onnx")):
+        pytest.skip("needs the pretrained weights: run `python -m scripts.copy_weights`")
+    return copy_weights.FOLDER.resolve()
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,26 @@
 
 from typing import Literal
 
-Cause = Literal["no-face", "several-faces", "enrolled-as-other", "name-taken"]
+# What an interface can offer a remedy for, in its own words. The library's messages name none.
+Cause = Literal[
+    "no-face",
+    "not-a-face",
+    "several-faces",
+    "enrolled-as-other",
+    "name-taken",
+    "nobody-named",
+    "ambiguous-folders",
+    "not-scanned",
+    "no-name",
+    "stale",
+    "clash",
+    "weights-missing",
+    "weights-differ",
+    "weights-retired",
+    "damaged-photo",
+    "damaged-descriptors",
+    "port-taken",
+]
 
 OUT_OF_MEMORY = "There is not enough free memory. Nothing that was saved before is lost."
 
@@ -31,7 +50,7 @@ class GalleryError(FewFaceError):
 
 
 class NotEnrolledError(FewFaceError, LookupError):
-    """The gallery holds no such person or photo."""
+    """The gallery holds no such person, photo or face."""
 
 
 class UnavailableError(FewFaceError):
@@ -40,3 +59,9 @@ class UnavailableError(FewFaceError):
 
 class TooLargeError(InputError):
     """The job is past a stated limit, or would not fit in memory."""
+
+
+class WeightsWarning(UserWarning):
+    """A gallery was made with weights that this release cannot run, and answers without."""
+
+    cause: Cause = "weights-retired"

@@ -4,10 +4,10 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from fewface.errors import InputError
 from fewface.spelling import fold, searchable, tidy, visible
@@ -165,6 +165,17 @@ def is_header(cells: Sequence[str]) -> bool:
 def inert(text: str) -> str:
     """`text` as a cell that no spreadsheet will run as a formula. `read_list` undoes it."""
     return f"'{text}" if visible(text).startswith(_FORMULA_STARTS) else text
+
+
+def write_table(rows: Iterable[Iterable[object]], file: IO[str]) -> None:
+    """As CSV, with its text `inert`. A file's name need not be Unicode."""
+    csv.writer(file, lineterminator="\n").writerows(
+        [
+            inert(own.encode(errors="replace").decode()) if isinstance(own, str) else own
+            for own in row
+        ]
+        for row in rows
+    )
 
 
 class PhotoFolder:

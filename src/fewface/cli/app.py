@@ -5,12 +5,23 @@ Command modules import the library inside their functions, so that `--help` load
 
 import sys
 import warnings
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from fewface.cli import enrolment, evaluation, identification, inspection, serve, weights
+from fewface.cli import (
+    collection,
+    enrolment,
+    evaluation,
+    identification,
+    inspection,
+    serve,
+    sharing,
+    weights,
+)
 from fewface.cli.console import configure_output, notices, tell_warning
+from fewface.cli.remedies import with_remedy
 from fewface.errors import OUT_OF_MEMORY, FewFaceError
 
 FAILED = 1
@@ -41,27 +52,43 @@ def _before_any_command(
     pass
 
 
-# One line a command, in the order that --help shows.
-app.command()(inspection.demo)
-app.command()(enrolment.enrol)
+# In the order that --help shows.
+JOBS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Start": (inspection.demo, weights.weights, enrolment.enrol, serve.serve),
+    "Review a collection": (
+        *(
+            collection.scan,
+            collection.faces,
+            collection.group,
+            collection.confirm,
+            collection.reject,
+        ),
+        *(collection.ignore, collection.add_face, collection.undo, collection.forget),
+    ),
+    "Take results away": (
+        sharing.tag,
+        sharing.find,
+        sharing.sort,
+        sharing.attendance,
+        sharing.blur,
+    ),
+    "Ask about a photo": (identification.identify, identification.explain, identification.verify),
+    "Look after the gallery": (
+        *(inspection.people, enrolment.rename, enrolment.move, enrolment.remove, inspection.audit),
+        *(
+            inspection.threshold,
+            enrolment.strangers,
+            enrolment.rebuild,
+            sharing.export,
+            sharing.import_,
+        ),
+    ),
+    "Research": (evaluation.evaluate, evaluation.reproduce),
+}
+for job, commands in JOBS.items():
+    for command in commands:
+        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=job)(command)
 app.command("enroll", hidden=True)(enrolment.enrol)
-app.command()(identification.identify)
-app.command()(identification.explain)
-app.command()(identification.find)
-app.command()(identification.sort)
-app.command()(identification.group)
-app.command()(serve.serve)
-app.command()(inspection.people)
-app.command()(enrolment.remove)
-app.command()(enrolment.rename)
-app.command()(enrolment.move)
-app.command()(inspection.audit)
-app.command()(inspection.threshold)
-app.command()(enrolment.strangers)
-app.command()(enrolment.rebuild)
-app.command()(evaluation.evaluate)
-app.command()(evaluation.reproduce)
-app.command()(weights.weights)
 
 
 def main() -> None:
@@ -81,4 +108,4 @@ def _in_words(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         file = error.filename2 or error.filename
         return f"{file}: {error.strerror}." if file else f"{error.strerror}."
-    return str(error)
+    return with_remedy(error, getattr(error, "cause", None))

@@ -1,15 +1,16 @@
 """Where the command line writes: results to standard output, all else to standard error."""
 
-import csv
 import io
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from rich.console import Console
 
+from fewface.cli.remedies import with_remedy
 from fewface.progress import Item
 
 # Markup and emoji codes are off so that a name such as "[bold]" stays text.
@@ -28,7 +29,7 @@ def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]
 
 def tell_warning(message: Warning | str, *_: object, **__: object) -> None:
     """As `warnings.showwarning`: one line, and once, though a classifier may warn at every fit."""
-    _tell_once(f"Warning: {message}")
+    _tell_once(f"Warning: {with_remedy(message, getattr(message, 'cause', None))}")
 
 
 @cache
@@ -36,7 +37,7 @@ def _tell_once(text: str) -> None:
     notices.print(text)
 
 
-def print_json(items: list[dict[str, Any]]) -> None:
+def print_json(items: list[dict[str, Any]] | dict[str, Any]) -> None:
     print(json.dumps(items, indent=2, allow_nan=False))
 
 
@@ -46,15 +47,11 @@ def configure_output(**settings: Any) -> None:
 
 
 def print_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    print_table_csv(chain([columns], ([row.get(column) for column in columns] for row in rows)))
+
+
+def print_table_csv(rows: Iterable[Sequence[object]]) -> None:
+    from fewface.lists import write_table
+
     configure_output(encoding="utf-8")
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-
-
-def _cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    text = value.encode(errors="replace").decode()  # A file's name need not be Unicode.
-    # A spreadsheet would run it as a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    write_table(rows, sys.stdout)

@@ -1,19 +1,22 @@
 """The commands that change who is in a gallery."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from fewface.cli import options
 from fewface.cli.console import notices, track
 from fewface.cli.options import counted, open_gallery
+from fewface.cli.remedies import with_remedy
 from fewface.methods.registry import CLASS_NAMES
+from fewface.names import printable
 
 if TYPE_CHECKING:
-    from fewface.gallery import Enrolment
+    from fewface.gallery import Enrolment, Removal
 
-NAMES_SHOWN = 5
+NAMES_SHOWN, PATHS_SHOWN = 5, 10
+ROSTERS = (".csv", ".tsv", ".txt")
 
 
 def enrol(
@@ -25,6 +28,10 @@ def enrol(
     by_file_name: Annotated[
         bool, typer.Option("--by-file-name", help="Name each photo after its file, as in Ada.jpg.")
     ] = False,
+    from_tags: Annotated[
+        bool, typer.Option("--from-tags", help="Take the faces that a photo manager has named.")
+    ] = False,
+    person_id: options.PersonId = None,
     face: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="With --name: take the Nth face from the left."),
@@ -35,37 +42,35 @@ def enrol(
     no_weights: options.NoWeights = False,
     device: options.Device = "cpu",
 ) -> None:
-    """Add people: a folder that holds a folder a person, or one person's photos with --name."""
-    options.at_most_one(name=name, by_file_name=by_file_name)
-    if face and name is None:
-        raise typer.BadParameter("--face needs --name")
-    with open_gallery(gallery, options.weights_choice(weights, no_weights), device) as opened:
-        is_new = not opened.exists()
-        if name is None:
-            done = opened.enrol_folder(
-                *paths, by_file_name=by_file_name, cropped=cropped, min_face=min_face, track=track
-            )
+    """Add people: a folder that holds a folder a person, a CSV roster, or photos with --name."""
+    options.at_most_one(name=name, by_file_name=by_file_name, from_tags=from_tags)
+    if (face or person_id) and name is None:
+        raise typer.BadParameter(f"{'--face' if face else '--id'} needs --name")
+    how: dict[str, Any] = {"cropped": cropped, "min_face": min_face, "track": track}
+    with options.open_or_start(gallery, weights, no_weights, device) as opened:
+        if name is not None:
+            done = opened.enrol(name, paths, person_id=person_id, face=face, **how)
+        elif from_tags:
+            done = opened.enrol_tags(paths, min_face=min_face, track=track)
+        elif all(path.lower().endswith(ROSTERS) for path in paths):
+            done = [one for path in paths for one in opened.enrol_roster(path, **how)]
         else:
-            done = opened.enrol(
-                name, paths, cropped=cropped, face=face, min_face=min_face, track=track
-            )
+            done = opened.enrol_folder(*paths, by_file_name=by_file_name, **how)
         skipped = _report(done)
         if opened.exists():
             info = opened.info()
             people = counted(info.people, "person", "people")
             print(f"The gallery holds {people} in {counted(info.photos, 'photo')}.")
-            if is_new and not no_weights and info.weights is None:
-                notices.print(
-                    "For unposed, everyday photos, pretrained weights make far fewer mistakes: "
-                    "see 'fewface weights --help'."
-                )
     options.finish(skipped, len(done))
 
 
 def _report(done: "list[Enrolment]") -> int:
     for photo in done:
         if photo.reason:
-            options.tell(photo.file, "Skipped. " * (photo.status == "skipped") + photo.reason)
+            options.tell(
+                photo.file,
+                "Skipped. " * (photo.status == "skipped") + with_remedy(photo.reason, photo.cause),
+            )
     count = Counter(photo.status for photo in done)
     print(
         f"Added {counted(count['added'], 'photo')}{_of_whom(done)}; "
@@ -91,7 +96,7 @@ def strangers(
     cropped: options.Cropped = False,
     min_face: options.MinFace = None,
 ) -> None:
-    """Add photos in which nobody is enrolled, to set the threshold on faces like your own."""
+    """Add photos in which nobody is enrolled, to check the threshold on faces like your own."""
     done = []
     with open_gallery(gallery) as opened:
         if clear and paths:
@@ -123,14 +128,33 @@ def remove(
     with open_gallery(gallery) as opened:
         if name is not None and photo is None:
             person = opened.person(name)
-            what = confirm(f"{person.name} and their {counted(person.photos, 'photo')}")
-            opened.remove(name)
+            what = confirm(f"{person.identity.label} and their {counted(person.photos, 'photo')}")
+            removal = opened.remove(name)
         elif photo is not None and name is None:
             what = confirm(f"photo {photo}, of {opened.owner(photo) or 'a stranger'},")
-            opened.remove_photo(photo)
+            removal = opened.remove_photo(photo)
         else:
             raise typer.BadParameter("give either a NAME or --photo")
     print(f"Erased {what.removesuffix(',')}.")
+    _report_removal(removal)
+
+
+def _report_removal(removal: "Removal") -> None:
+    if removal.faces:
+        print(f"Erased {counted(removal.faces, 'scanned face')} too.")
+    for title, paths in {
+        "Deleted, as pictures that fewface made": removal.deleted,
+        "Left for you to delete, as copies of their photos": removal.copies,
+        "Sidecars that may name them; 'fewface tag' takes out what it wrote": removal.sidecars,
+        "Scanned files with the name in their paths; 'fewface forget' drops them": removal.mentions,
+    }.items():
+        if paths:
+            more = [f"and {len(paths) - PATHS_SHOWN:,} more"] * (len(paths) > PATHS_SHOWN)
+            print(
+                f"{title}:",
+                *(printable(str(own)) for own in [*paths[:PATHS_SHOWN], *more]),
+                sep="\n  ",
+            )
 
 
 def rename(
@@ -140,12 +164,16 @@ def rename(
     merge: Annotated[
         bool, typer.Option("--merge", help="If NEW_NAME is enrolled, make the two one person.")
     ] = False,
+    person_id: options.PersonId = None,
 ) -> None:
-    """Rename a person, or merge two names of one person."""
+    """Rename a person, give them an ID, or merge two names of one person."""
     with open_gallery(gallery) as opened:
-        old = opened.person(name).name
-        opened.rename(name, new_name, merge=merge)
-        print(f"{old} is now {opened.person(new_name).name}.")
+        old = opened.person(name).identity
+        own = opened.update_person(name, person_id=person_id).identity if person_id else old
+        print(
+            f"{old.label} is now "
+            f"{opened.rename(own.reference, new_name, merge=merge).identity.label}."
+        )
 
 
 def move(
@@ -169,7 +197,7 @@ def rebuild(
     no_weights: options.NoWeights = False,
     device: options.Device = "cpu",
 ) -> None:
-    """Fit anew from the stored faces: with another method, or with or without weights."""
+    """Describe the stored faces anew: for another method, or with or without weights."""
     choice = options.weights_choice(weights, no_weights)
     with open_gallery(gallery, device=device) as opened:
         opened.rebuild(method, weights=choice, track=track)

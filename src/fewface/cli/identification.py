@@ -1,25 +1,23 @@
-"""The commands that say who is in photos."""
+"""The commands that say who is in photos, and remember nothing of them."""
 
-from collections import Counter
-from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from fewface.cli import options
-from fewface.cli.console import notices, print_csv, print_json, track
-from fewface.cli.options import counted, open_gallery
-from fewface.errors import InputError, PhotoError
-
-if TYPE_CHECKING:
-    from fewface.gallery import Gallery, Identified
+from fewface.cli.console import print_csv, print_json, track
+from fewface.cli.options import open_gallery
+from fewface.cli.remedies import with_remedy
+from fewface.cli.rows import csv_row, match_line
+from fewface.cli.weights import offer_weights
+from fewface.errors import PhotoError
 
 CSV_COLUMNS = (
     *("file", "left", "top", "width", "height", "name", "score", "threshold"),
-    *("best", "runner_up", "runner_up_score", "error"),
+    *("best", "runner_up", "runner_up_score", "error", "person_id", "fault", "start", "end"),
 )
-Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")]
 
 
 def identify(
@@ -37,28 +35,28 @@ def identify(
     device: options.Device = "cpu",
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Name every face in photos, or call it unknown."""
-    from fewface.gallery.copies import files_outside, save_with_names
-
+    """Name every face in photos and videos, or call it unknown."""
     options.at_most_one(json=as_json, csv=as_csv)
     items: list[dict[str, Any]] = []
     try:
         with open_gallery(gallery, weights, device) as opened:
             for photo in opened.identify_all(
-                files_outside(paths, save),
+                opened.files_outside(paths, save) if save else paths,
                 cropped=cropped,
                 false_accept=false_accept,
                 min_face=min_face,
                 scheduler=scheduler,
                 track=track,
             ):
-                items += photo.as_dicts()
-                if save and photo.matches:
+                error = photo.error and with_remedy(photo.error, photo.cause)
+                items += [{"file": photo.file, "error": error}] if error else photo.as_dicts()
+                if photo.warning:
+                    options.tell(photo.file, photo.warning)
+                if save and photo.matches and photo.matches[0].time is None:
                     try:
-                        save_with_names(photo, save)
-                    except PhotoError as error:
-                        items.append({"file": photo.file, "error": f"Not saved. {error}"})
-            options.tell_if_estimated(opened, false_accept)
+                        opened.save_with_names(photo, save)
+                    except PhotoError as failure:
+                        items.append({"file": photo.file, "error": f"Not saved. {failure}"})
     finally:
         # Even after Ctrl-C or a full disk, and not before: a progress bar would be in the way.
         if items:
@@ -70,33 +68,10 @@ def _print_items(items: list[dict[str, Any]], as_json: bool, as_csv: bool) -> No
     if as_json:
         print_json(items)
     elif as_csv:
-        print_csv(CSV_COLUMNS, map(_csv_row, items))
+        print_csv(CSV_COLUMNS, map(csv_row, items))
     else:
         for item in items:
-            print(_line(item))
-
-
-def _csv_row(item: dict[str, Any]) -> dict[str, Any]:
-    if "error" in item:
-        return item
-    best, *others = item["candidates"]
-    row = item | dict(zip(("left", "top", "width", "height"), item["box"], strict=True))
-    if others:
-        row |= {"runner_up": others[0]["name"], "runner_up_score": others[0]["score"]}
-    return row | {"best": best["name"]}
-
-
-def _line(item: dict[str, Any]) -> str:
-    from fewface.gallery.names import printable
-
-    if "error" in item:
-        return printable(f"{item['file']}: {item['error']}")
-    left, top, *_ = item["box"]
-    scores = ", ".join("{name} {score:.3g}".format(**each) for each in item["candidates"][:2])
-    return (
-        f"{printable(item['file'])} at {left},{top}: {item['name'] or 'unknown'}  "
-        f"(threshold {item['threshold']:.3g}; {scores})"
-    )
+            print(match_line(item))
 
 
 def explain(
@@ -111,127 +86,56 @@ def explain(
     min_face: options.MinFace = None,
 ) -> None:
     """Draw each face beside its match and the runner-up, with the regions that decided it."""
-    from fewface.gallery.copies import place_picture
-    from fewface.gallery.sheets import draw_explanations
-
     with open_gallery(gallery) as opened:
         found = opened.explain(photo, cropped=cropped, false_accept=false_accept, min_face=min_face)
-    for explanation in found:
-        print(_line({"file": photo, **explanation.match.as_dict()}))
-    wanted = out or Path(f"{Path(photo).stem}-explained.png")
-    options.tell(str(place_picture(draw_explanations(found), wanted)), "saved.")
+        for explanation in found:
+            print(match_line({"file": photo, **explanation.match.as_dict()}))
+        saved = opened.save_explanations(found, out or f"{Path(photo).stem}-explained.png")
+    options.tell(str(saved), "saved.")
 
 
-def _with_faces(
-    gallery: "Gallery",
-    paths: list[str],
-    out: Path | None,
-    cropped: bool,
-    false_accept: float | None,
-    min_face: int | None,
-) -> "Iterator[Identified]":
-    """Event folders hold scenery and videos too, so a file with no face is only reported."""
-    from fewface.gallery.copies import files_outside
-
-    files, any_face = files_outside(paths, out), False
-    for photo in gallery.identify_all(
-        files, cropped=cropped, false_accept=false_accept, min_face=min_face, track=track
-    ):
-        if photo.error:
-            options.tell(photo.file, photo.error)
-        else:
-            any_face = True
-            yield photo
-    if not any_face:
-        raise InputError("No face was found in any of these files.")
-
-
-def find(
-    gallery: options.GalleryFile,
-    name: options.Name,
-    paths: options.PhotoPaths,
-    copy_to: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also copy the photos here.")
+def verify(
+    first: Annotated[
+        str, typer.Argument(metavar="A", help="A photo or, with --person, a gallery.")
+    ],
+    second: Annotated[str, typer.Argument(metavar="B", help="Another photo.")],
+    person: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Compare B with this enrolled person.")
+    ] = None,
+    face: Annotated[
+        list[int] | None,
+        typer.Option(
+            min=1, metavar="N", help="The face meant, from the left: once for each photo."
+        ),
     ] = None,
     cropped: options.Cropped = False,
     false_accept: options.FalseAccept = None,
     min_face: options.MinFace = None,
+    weights: options.WeightsFolder = None,
+    no_weights: options.NoWeights = False,
+    as_json: options.AsJson = False,
 ) -> None:
-    """List the photos that show a person."""
-    from fewface.gallery.copies import copy_photo
-    from fewface.gallery.names import printable
+    """Say whether two photos show the same person."""
+    from fewface import recognition
+    from fewface.models.weights import are_installed
 
-    with open_gallery(gallery) as opened:
-        name = opened.person(name).name
-        photos = _with_faces(opened, paths, copy_to, cropped, false_accept, min_face)
-        files = [p.file for p in photos if any(match.name == name for match in p.matches)]
-    for file in files:
-        print(printable(file))
-        if copy_to:
-            copy_photo(file, copy_to)
-    notices.print(f"{name} is in {counted(len(files), 'photo')}.")
-
-
-def sort(
-    gallery: options.GalleryFile,
-    paths: options.PhotoPaths,
-    out: Out,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
-) -> None:
-    """Copy photos into a folder for each person in them. The originals stay as they are."""
-    from fewface.gallery.copies import sort_photo
-
-    with open_gallery(gallery) as opened:
-        photos = _with_faces(opened, paths, out, cropped, false_accept, min_face)
-        named = [sort_photo(photo, out) for photo in photos]
-    for name, count in sorted(Counter(name for names in named for name in names).items()):
-        print(f"{name}: {counted(count, 'photo')}")
-    if left := named.count([]):
-        notices.print(f"Not copied: {counted(left, 'photo')} of unknown faces alone.")
-
-
-def group(
-    gallery: options.GalleryFile,
-    paths: options.PhotoPaths,
-    out: Out = Path("unknown-faces"),
-    name: Annotated[
-        list[str] | None,
-        typer.Option("--name", metavar="GROUP=NAME", help="Enrol a group's faces; repeatable."),
-    ] = None,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
-) -> None:
-    """Gather the unknown faces that recur in photos, to see them and name each group at once."""
-    from fewface.gallery.copies import place_picture
-    from fewface.gallery.names import clean_name
-    from fewface.gallery.sheets import draw_group
-
-    if any("=" not in given for given in name or ()):
-        raise typer.BadParameter(
-            "write --name GROUP=NAME, as in 3fa2c1=Grace; a run without it lists the groups"
+    choice = options.weights_choice(weights, no_weights)
+    if face and len(face) != (2 if person is None else 1):
+        raise typer.BadParameter("give --face once for each photo")
+    picked: list[Any] = face or [None, None]
+    given: dict[str, Any] = {"cropped": cropped, "min_face": min_face, "false_accept": false_accept}
+    if person is not None:
+        with open_gallery(Path(first), choice) as opened:
+            verdict = opened.verify(person, second, face=picked[0], **given)
+    else:
+        if choice is None and not are_installed():
+            offer_weights()
+        verdict = recognition.verify(first, second, weights=choice, faces=tuple(picked), **given)
+    if as_json:
+        print_json([asdict(verdict)])
+    else:
+        no = f"A face is too {verdict.fault} to judge" if verdict.fault else "Not the same person"
+        print(
+            f"{'The same person' if verdict else no}  "
+            f"(score {verdict.score:.3g}, threshold {verdict.threshold:.3g})"
         )
-    names = {key: clean_name(text) for key, _, text in (n.partition("=") for n in name or ())}
-    with open_gallery(gallery) as opened:
-        photos = _with_faces(opened, paths, out, cropped, false_accept, min_face)
-        groups = {found.id: found for found in opened.group_unknown(photos, track=track)}
-        if gone := names.keys() - groups.keys():
-            raise InputError(
-                f"There is no group {', '.join(sorted(gone))}. Groups change with the gallery "
-                "and the photos: run this again without --name to see them."
-            )
-        for key, person in names.items():
-            opened.enrol(person, {seen.file: seen.face for seen in groups[key].sightings})
-            print(f"Enrolled {counted(len(groups[key].sightings), 'face')} as {person}.")
-    if names:
-        return
-    for key, found in groups.items():
-        picture = place_picture(draw_group(found), out / f"{key}.jpg")
-        print(f"{key}: {counted(len(found.sightings), 'face')}, shown in {picture}")
-    notices.print(
-        f"To enrol a group, run this again with --name {next(iter(groups))}=NAME."
-        if groups
-        else "No unknown face recurs."
-    )

@@ -28,30 +28,55 @@ def people(
     options.at_most_one(json=as_json, csv=as_csv, photos=photos)
     with open_gallery(gallery) as opened:
         found = opened.people(search)
-        items = [{"name": person.name, "photos": person.photos} for person in found]
+        items = [
+            {
+                "name": own.name,
+                "photos": own.photos,
+                "person_id": own.person_id,
+                "metadata": own.metadata,
+            }
+            for own in found
+        ]
         if as_json:
             print_json(items)
         elif as_csv:
-            print_csv(("name", "photos"), items)
+            print_csv(("name", "photos", "person_id"), items)
         else:
             for person in found:
-                print(f"{person.name}: {counted(person.photos, 'photo')}")
+                print(f"{person.identity.label}: {counted(person.photos, 'photo')}")
                 for photo in map(opened.photo, person.photo_ids if photos else ()):
                     print(f"  {photo.id}  {photo.file}")
             notices.print(f"{counted(len(found), 'person', 'people')}.")
 
 
-def audit(gallery: options.GalleryFile, as_json: options.AsJson = False) -> None:
+def audit(
+    gallery: options.GalleryFile,
+    fix: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Make the change that a finding proposes.")
+    ] = None,
+    dismiss: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Never report this finding again.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
     """Find mislabelled, repeated and poor photos, and estimate this gallery's accuracy."""
+    options.at_most_one(fix=fix, dismiss=dismiss, json=as_json)
     with open_gallery(gallery) as opened:
+        if key := fix or dismiss:
+            (opened.fix if fix else opened.dismiss)(finding := opened.finding(key))
+            print(f"Done: {_change(finding)}." if fix else "Dismissed.")
+            return
         report = opened.audit(track=track)
         if as_json:
-            print_json([asdict(finding) for finding in report.findings])
+            print_json([asdict(finding) | {"key": finding.key} for finding in report.findings])
         else:
             for finding in report.findings:
                 file = opened.photo(finding.photo_ids[0]).file
                 print(finding.message + (f" ({file})" if file and finding.fix != "merge" else ""))
-                print(f"  To fix: {_command(gallery, finding)}")
+                command = shlex.join(["fewface", "audit", str(gallery), "--fix", finding.key])
+                print(f"  To fix, {_change(finding)}: {command}")
+            if report.findings:
+                notices.print("If a finding is wrong, put --dismiss in place of --fix.")
     say = notices.print if as_json else print
     say(f"{counted(len(report.findings), 'finding')}.")
     setting = report.tradeoff
@@ -65,15 +90,10 @@ def audit(gallery: options.GalleryFile, as_json: options.AsJson = False) -> None
         )
 
 
-def _command(gallery: Path, finding: "Finding") -> str:
-    photo = str(finding.photo_ids[0])
-    verb, flags, operands = {
-        "merge": ("rename", ["--merge"], finding.names),
-        "move": ("move", [], (photo, finding.names[-1])),
-        "remove": ("remove", ["--photo", photo], ()),
-    }[finding.fix]
-    end_of_flags = ["--"] if any(word.startswith("-") for word in operands) else []
-    return shlex.join(["fewface", verb, str(gallery), *flags, *end_of_flags, *operands])
+def _change(finding: "Finding") -> str:
+    if finding.fix == "merge":
+        return "merge the two"
+    return f"{finding.fix} photo {finding.photo_ids[0]}"
 
 
 def threshold(
@@ -82,13 +102,11 @@ def threshold(
     as_json: options.AsJson = False,
 ) -> None:
     """Show what each false-accept rate costs in missed people; --false-accept stores a rate."""
-    from fewface.gallery.gallery import RATES
-
     with open_gallery(gallery) as opened:
         if false_accept is not None:
             opened.set_false_accept(false_accept)
         chosen = opened.info().false_accept
-        rows = opened.tradeoffs(sorted({*RATES, chosen}, reverse=True))
+        rows = opened.tradeoffs()
     if as_json:
         print_json([asdict(row) for row in rows])
         return
@@ -99,8 +117,9 @@ def threshold(
         mark = "  <- in use" if row.false_accept == chosen else ""
         print(f"{rate:>16}  {row.threshold:9.3g}  {missed:>13}{mark}")
     notices.print(
-        f"From {counted(rows[0].strangers_tested, 'photo')} scored as strangers and "
-        f"{rows[0].people_tested:,} as enrolled people. A rate marked 'about' is extrapolated."
+        f"Misses are of {counted(rows[0].people_tested, 'enrolled photo')} held out in turn. "
+        "A rate marked 'about' is an estimate, which your "
+        f"{counted(rows[0].strangers_tested, 'stranger')} did not confirm."
     )
 
 
@@ -110,15 +129,13 @@ def demo(
     ),
 ) -> None:
     """Enrol real faces, then identify them among strangers with each main method."""
-    from fewface.gallery.answers import DEFAULT_RATE
-    from fewface.gallery.copies import place_picture
-    from fewface.gallery.demo import CREDIT, PHOTOS, orl_cast, run_demo
+    from fewface.gallery.demo import CREDIT, PHOTOS, RATE, orl_cast, run_demo
 
     cast = orl_cast()
     print(
         f"{len(cast.enrolled)} people enrolled from {PHOTOS} photos each; identifying "
         f"{sum(map(len, cast.probes.values()))} other photos of them and {len(cast.strangers)} "
-        f"of strangers,\nat a false-accept rate of {percent(DEFAULT_RATE)}. {CREDIT}\n"
+        f"of strangers,\nat a false-accept rate of {percent(RATE)}. {CREDIT}\n"
     )
     print("Method   Accuracy (rank 1)   Named  Strangers let in  Fit, s  Photo, ms", flush=True)
     outcomes = []
@@ -129,4 +146,4 @@ def demo(
             f"{row.build_seconds:7.2f} {1000 * row.seconds_a_photo:10.1f}",
             flush=True,
         )
-    print(f"\nProbes beside their matches: {place_picture(outcomes[0].picture, out)}")
+    print(f"\nProbes beside their matches: {outcomes[0].save(out)}")

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fewface.cli.console import notices
+from fewface.cli.weights import offer_weights
+from fewface.names import printable
 
 if TYPE_CHECKING:
     from fewface.gallery import Gallery
@@ -24,7 +26,18 @@ def _rate(text: str) -> float:
 GalleryFile = Annotated[Path, typer.Argument(metavar="GALLERY", help="The gallery's file.")]
 # Strings, so that a file is reported as it was typed.
 PhotoPaths = Annotated[list[str], typer.Argument(metavar="PATH", help="Photos and folders.")]
-Name = Annotated[str, typer.Argument(metavar="NAME", help="An enrolled person.")]
+ScannedPaths = Annotated[
+    list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files and folders.")
+]
+AnyPaths = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[PATH]...", help="Photos and folders. Default: all that was scanned."),
+]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")]
+PersonId = Annotated[
+    str | None, typer.Option("--id", metavar="ID", help="Your own ID for the person.")
+]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="An enrolled person's name or ID.")]
 Cropped = Annotated[bool, typer.Option("--cropped", help="Each photo is already cut to one face.")]
 MinFace = Annotated[
     int | None,
@@ -59,6 +72,15 @@ def open_gallery(path: Path, weights: Path | bool | None = None, device: str = "
     return Gallery(path, weights=weights, device=device)
 
 
+def open_or_start(
+    path: Path, weights: Path | None, no_weights: bool, device: str = "cpu"
+) -> "Gallery":
+    gallery = open_gallery(path, weights_choice(weights, no_weights), device)
+    if gallery.would_lack_weights():
+        offer_weights()
+    return gallery
+
+
 def at_most_one(**flags: object) -> None:
     given = [f"--{name.replace('_', '-')}" for name, value in flags.items() if value]
     if len(given) > 1:
@@ -79,19 +101,12 @@ def percent(share: float) -> str:
 
 
 def tell(file: str, message: str) -> None:
-    from fewface.gallery.names import printable
-
     notices.print(printable(f"{file}: {message}"))
 
 
-def tell_if_estimated(gallery: "Gallery", false_accept: float | None) -> None:
-    setting = gallery.threshold(false_accept)
-    if not setting.measured:
-        notices.print(
-            f"The false-accept rate of {percent(setting.false_accept)} is an estimate: measuring "
-            f"it takes {1 / setting.false_accept:,.0f} test photos and this gallery has "
-            f"{setting.strangers_tested:,}. 'fewface strangers' adds more."
-        )
+def tell_each(messages: dict[str, str]) -> None:
+    for file, message in messages.items():
+        tell(file, message)
 
 
 def finish(skipped: int, total: int) -> None:

@@ -1,12 +1,16 @@
-"""`fewface weights`."""
+"""`fewface weights`, and offering them to a new user."""
 
-from importlib.util import find_spec
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fewface.cli.console import notices, results, track
+from fewface.cli.console import notices, track
+from fewface.errors import UnavailableError
+
+GAIN = "Pretrained weights name about three times as many people in everyday photos."
 
 
 def weights(
@@ -19,14 +23,26 @@ def weights(
         ),
     ] = None,
 ) -> None:
-    """Download dlib's pretrained weights (32 MB, public domain), which new galleries then use."""
-    from fewface.models.weights import INSTALL_DLIB, fetch_weights
+    """Download YuNet and SFace (11 MB), which name far more people in everyday photos."""
+    from fewface.models.weights import fetch_weights
 
     home = fetch_weights(folder, track)
-    results.print(f"The weights are in {home}, checked by SHA-256.", soft_wrap=True)
-    if not find_spec("dlib"):
-        notices.print(INSTALL_DLIB)
-    elif folder is None:
-        notices.print("New galleries will use them; `fewface rebuild` can move an old one over.")
-    else:
-        notices.print("Name this folder with --weights to use them.")
+    print(f"The weights are in {home}, checked by SHA-256.")
+    notices.print("New galleries use them" + (" if given --weights." if folder else "."))
+    notices.print(
+        f"To upgrade a gallery: fewface rebuild GALLERY --weights {shlex.quote(str(home))}"
+    )
+
+
+def offer_weights() -> None:
+    """Ask a person at a terminal. A script is only told what it is missing."""
+    from fewface.models.weights import download_size, fetch_weights
+
+    size = f"{download_size() / 10**6:.0f} MB"
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        notices.print(f"{GAIN} None are installed: 'fewface weights' downloads them ({size}).")
+    elif typer.confirm(f"{GAIN} Download them from OpenCV's model zoo ({size})?", True, err=True):
+        try:
+            fetch_weights(track=track)
+        except UnavailableError as error:
+            notices.print(f"{error}\nGoing on without them. 'fewface weights' tries again.")

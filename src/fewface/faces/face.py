@@ -11,7 +11,7 @@ from fewface.errors import PhotoError
 from fewface.faces.pose import Frame, Pose, cut
 from fewface.images.pixels import Box
 
-# At this scale and centre, the middle of the picture is just what dlib's embedding expects.
+# What a gallery stores. The margin leaves room for any model's own view.
 PICTURE = Frame(192, 224, 126, 0.094j)
 CROP = Frame(64, 80, 62, -0.04j)
 CROP_SHAPE = (CROP.height, CROP.width)
@@ -21,6 +21,10 @@ SMALL_WIDTH = 48
 BLURRED = 0.22
 DARK = 40
 WASHED_OUT = 0.4
+# Past these, most faces of enrolled people go unnamed, so "unknown" would say nothing.
+TINY_WIDTH = 28
+SMEARED = 0.17
+BLACK = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,16 @@ class Quality:
             "overexposed": self.burnt > WASHED_OUT,
         }
         return [fault for fault, present in checks.items() if present]
+
+    @property
+    def grave_fault(self) -> str | None:
+        """What makes the face too poor to be called a stranger's, if anything does."""
+        checks = {
+            "small": self.width < TINY_WIDTH,
+            "dark": self.brightness < BLACK,
+            "blurred": self.sharpness < SMEARED,
+        }
+        return next((fault for fault, present in checks.items() if present), None)
 
 
 @dataclass(frozen=True)

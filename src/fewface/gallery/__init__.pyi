@@ -1,13 +1,19 @@
-from .explaining import Explanation as Explanation
+from fewface.collection.attendance import Attendance as Attendance
+from fewface.collection.results import Group as Group
+from fewface.collection.results import ScannedFace as ScannedFace
+from fewface.collection.scanning import Scan as Scan
+from fewface.recognition.results import Candidate as Candidate
+from fewface.recognition.results import Identified as Identified
+from fewface.recognition.results import Match as Match
+
 from .gallery import Gallery as Gallery
-from .grouping import Group as Group
+from .planning import plan_enrolment as plan_enrolment
 from .results import Audit as Audit
-from .results import Candidate as Candidate
 from .results import Enrolment as Enrolment
+from .results import Explanation as Explanation
 from .results import Finding as Finding
-from .results import Identified as Identified
 from .results import Info as Info
-from .results import Match as Match
 from .results import Person as Person
 from .results import Photo as Photo
+from .results import Removal as Removal
 from .results import Tradeoff as Tradeoff

@@ -1,54 +1,64 @@
 """Why a face got its answer."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
-from PIL import Image
 
-from fewface.gallery.live import View
-from fewface.gallery.matcher import correlations
-from fewface.gallery.results import Candidate, Match, Photo
-from fewface.gallery.tables import Tables
-
-GLOW = (255, 190, 0)
-STRONGEST_GLOW = 0.6
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """A candidate, their photo most like the probe, and the probe's regions that spoke for them.
-
-    `regions` is a coarse map over the face's portrait, from 0 to 1 on one scale for both.
-    """
-
-    candidate: Candidate
-    photo: Photo
-    regions: np.ndarray = field(repr=False)
+from fewface.faces.face import Face
+from fewface.gallery.identifying import Identifying, answer
+from fewface.gallery.people import stored_photo
+from fewface.gallery.results import Evidence, Explanation
+from fewface.gallery.snapshot import Snapshot
+from fewface.images.decoding import Source
+from fewface.matching.descriptors import Vectors, compare
+from fewface.recognition.recogniser import Recogniser
+from fewface.recognition.results import Match
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """`evidence` is for the best candidate and, if there is one, the runner-up."""
+class Explaining(Identifying):
+    def explain(
+        self,
+        photo: Source | Face,
+        *,
+        cropped: bool = False,
+        false_accept: float | None = None,
+        min_face: int | None = None,
+    ) -> list[Explanation]:
+        """As `identify`, with the best two candidates' photos and the regions behind each."""
+        _, looker = self._ready_to_answer(false_accept, cropped, min_face)
+        seen, found = looker.one(photo), []
+        with self._reading() as (stored, snapshot):
+            matches = next(answer(snapshot, [seen], false_accept)).matches
+            for match, descriptor in zip(matches, seen.descriptors, strict=True):
+                columns = [
+                    snapshot.known.identities.index(own.identity) for own in match.candidates[:2]
+                ]
+                photos = [
+                    stored_photo(stored, _likest(snapshot, descriptor, own)) for own in columns
+                ]
+                found.append((match, descriptor, columns, photos))
+        explanations = []
+        for match, descriptor, columns, photos in found:
+            maps = _regions(snapshot, looker.recogniser, match, descriptor, columns).clip(0)
+            evidence = map(Evidence, match.candidates, photos, maps / (maps.max() or 1))
+            explanations.append(Explanation(match, tuple(evidence)))
+        return explanations
 
-    match: Match
-    evidence: tuple[Evidence, ...]
 
-    def overlay(self, rank: int = 0) -> Image.Image:
-        """The probe in grey, glowing where it spoke for the candidate of this rank."""
-        probe = Image.fromarray(self.match.face.portrait).convert("L").convert("RGB")
-        strength = (255 * STRONGEST_GLOW * self.evidence[rank].regions).astype(np.uint8)
-        mask = Image.fromarray(strength).resize(probe.size, Image.Resampling.BICUBIC)
-        return Image.composite(Image.new("RGB", probe.size, GLOW), probe, mask)
+def _likest(snapshot: Snapshot, descriptor: np.ndarray, column: int) -> int:
+    rows = np.flatnonzero(snapshot.matcher.owner == column)
+    scores = compare(Vectors.of(descriptor[None]), Vectors.of(snapshot.matcher.descriptors[rows]))
+    return snapshot.known.photos[rows[scores.argmax()]].id
 
 
-def explain(tables: Tables, view: View, match: Match) -> Explanation:
-    crop, candidates = match.face.crop, match.candidates[:2]
-    keys = [tables.person_id(candidate.name) for candidate in candidates]
-    maps = np.array([view.fit.matcher.local.regions(crop, key) for key in keys]).clip(0)
-    maps = maps / (maps.max() or 1)
-    evidence = []
-    for candidate, key, own in zip(candidates, keys, maps, strict=True):
-        photos = [tables.photo(photo) for photo in tables.photo_ids(key)]
-        likeness = correlations(crop[None], np.array([photo.face.crop for photo in photos]))
-        evidence.append(Evidence(candidate, photos[likeness.argmax()], own))
-    return Explanation(match, tuple(evidence))
+def _regions(
+    snapshot: Snapshot,
+    recogniser: Recogniser,
+    match: Match,
+    descriptor: np.ndarray,
+    columns: list[int],
+) -> np.ndarray:
+    """Of whatever gave the best score: the descriptors, or the gallery's other method."""
+    by_descriptors = snapshot.matcher.scores(descriptor[None])[0, columns[0]]
+    if snapshot.estimator and not np.isclose(by_descriptors, match.score):
+        return np.array([snapshot.estimator.regions(match.face.crop, own) for own in columns])
+    templates = snapshot.matcher.templates.values[columns]
+    return np.array([recogniser.regions(match.face, descriptor, own) for own in templates])

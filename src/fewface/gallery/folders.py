@@ -1,20 +1,18 @@
 """Whose photos the folders given to `enrol` hold."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from fewface.errors import InputError
-from fewface.images import is_photo
 from fewface.images.folders import Route, is_dated, people_by_route
 
-REMEDY = (
-    "Enrol that folder alone: with --name NAME if it is one person's, or without if each folder "
-    "in it is a person's."
-)
+REMEDY = "Enrol that folder alone: under a name if it is one person's, or as a folder of people."
 
 
-def name_files(files: Mapping[Path, Sequence[Path]]) -> dict[Path, str | None]:
+def name_files(
+    files: Mapping[Path, Sequence[Path]], is_photo: Callable[[Path], bool]
+) -> dict[Path, str | None]:
     """The person of each of the files under some roots; None where it is in no person's folder.
 
     Several roots, as from the shell's people/*, are read as folders in people/.
@@ -37,10 +35,12 @@ def _require_several_people(root: Path, names: Sequence[str | None]) -> None:
     if loose and (2 * loose > len(names) or len(people) < 2):
         raise InputError(
             f"{root} holds photos as well as folders, such as {people[0]!r}. If all are of one "
-            "person, use --name NAME. If each folder is a person, move the loose photos out."
+            "person, give their name. If each folder is a person, move the loose photos out.",
+            "ambiguous-folders",
         )
     if all(map(is_dated, people)):
         raise InputError(
             f"In {root}, {people[0]!r} could be a date or a person. If all the photos are of one "
-            f"person, use --name NAME. If each folder is a person, give them all: {root / '*'}"
+            f"person, give their name. If each folder is a person, give them all: {root / '*'}",
+            "ambiguous-folders",
         )

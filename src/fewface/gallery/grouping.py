@@ -1,136 +1,134 @@
-"""Unknown faces that recur, gathered so that they can be named at once."""
+"""Faces without a name that recur, gathered so that they can be named at once."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
-from fewface.errors import TooLargeError
-from fewface.gallery.calibration import Calibration
-from fewface.gallery.holdout import Holdout, nearest_others
-from fewface.gallery.matcher import BATCH, Matcher, Samples, as_samples
-from fewface.gallery.priors import Traits, prior_tail
-from fewface.gallery.recognisers import EMBEDDING
-from fewface.gallery.results import Identified, Sighting
-from fewface.gallery.tables import face_digest
-from fewface.images import embed_faces
-from fewface.methods.registry import DEFAULT_METHOD
-from fewface.models.weights import Weights
-from fewface.progress import Track
-from fewface.runtime.batching import batches, rows_by_key
+from fewface.collection.index import Index
+from fewface.collection.looking import Looked
+from fewface.collection.naming import Naming, group_id
+from fewface.collection.results import Group, Sighting
+from fewface.collection.viewing import Glance
+from fewface.errors import InputError
+from fewface.faces.face import Face
+from fewface.gallery.enrolling import Enrolling
+from fewface.gallery.sheets import draw_group
+from fewface.gallery.viewing import Looking, Viewing
+from fewface.names import clean_name
+from fewface.progress import Track, silent
+from fewface.recognition.photos import Seen
+from fewface.recognition.results import Candidate, Identified
+from fewface.recognition.sources import Paths, listed_paths
+from fewface.storage.collection import FileRow
+from fewface.storage.pictures import digest_of
 
-MOST_FACES = 20_000
-LINK_RATE = 0.001
-ROUNDS = 3
-
-
-@dataclass(frozen=True)
-class Group:
-    """Faces that seem to be one person's. `id` changes if the faces do."""
-
-    id: str
-    sightings: tuple[Sighting, ...]
+MOST_ON_A_SHEET = 200
 
 
-def group_unknown(
-    identified: Iterable[Identified], weights: Weights | None, device: str, track: Track
-) -> list[Group]:
-    """Enrol each face as a person of its own, then merge those who pass for one another."""
-    sightings = _unknown_faces(identified)
-    if len(sightings) < 2:
-        return []
-    faces = [sighting.face for sighting in sightings]
-    samples = as_samples(faces, list(embed_faces(faces, weights)) if weights else [])
-    matcher = Matcher.empty([DEFAULT_METHOD, EMBEDDING][: len(samples)], device)
-    keys = np.arange(len(faces))
-    for rows in batches(range(len(faces)), BATCH):
-        matcher.add([own[rows] for own in samples], keys[rows])
-    crowd = _Crowd(matcher, samples, keys, np.array([seen.file for seen in sightings]), track)
-    # Faces of one person share out a score, so that none need pass the threshold alone. Join
-    # each to its nearest regardless, then keep those that pass for their group as a whole.
-    crowd.merge(above=-np.inf)
-    crowd.drop_misfits()
-    for _ in range(ROUNDS):
-        if not crowd.merge(above=crowd.threshold()):
-            break
-    keys = crowd.keys
-    groups = [
-        _group([sightings[row] for row in rows])
-        for rows in list(rows_by_key(keys).values())
-        if len(rows) > 1
-    ]
-    return sorted(groups, key=lambda group: (-len(group.sightings), group.id))
+class Grouping(Viewing, Enrolling):
+    def groups(
+        self,
+        paths: Paths = (),
+        *,
+        offset: int = 0,
+        limit: int | None = None,
+        most_shown: int | None = None,
+        cropped: bool = False,
+        false_accept: float | None = None,
+        min_face: int | None = None,
+        track: Track = silent,
+    ) -> list[Group]:
+        """The groups with faces under `paths`, or in all that was scanned. Largest first.
 
+        Each comes with its whole size, but with no more than `most_shown` of its faces.
+        """
+        if not listed_paths(paths):
+            naming = self._naming(track)
+            return self._groups(naming, list(naming.groups)[offset:][:limit], {}, {}, most_shown)
+        view = self._view(paths, Looking(cropped, min_face, false_accept, track), regroup=True)
+        naming, names = view.naming, {shown.file.id: shown.name for shown in view.shown}
+        is_shown = np.isin(naming.index.file_ids, list(names))
+        labels = [label for label, rows in naming.groups.items() if is_shown[rows].any()]
+        return self._groups(naming, labels[offset:][:limit], names, view.jpegs, most_shown)
 
-def _unknown_faces(identified: Iterable[Identified]) -> list[Sighting]:
-    """Each once, so that a copied file does not make a face recur."""
-    found: dict[bytes, Sighting] = {}
-    for photo in identified:
-        for match in photo.matches:
-            if match.name is None:
-                found.setdefault(face_digest(match.face.jpeg), Sighting(photo.file, match.face))
-        if len(found) > MOST_FACES:
-            raise TooLargeError(
-                f"More than {MOST_FACES:,} unknown faces: group a part of the photos at a time."
+    def group_unknown(
+        self, identified: Iterable[Identified], *, track: Track = silent
+    ) -> list[Group]:
+        """Gather the unknown faces that recur among `identify_all`'s results, largest first."""
+        recogniser, glance = self._recogniser(), Glance()
+        for photo in identified:
+            if faces := [match.face for match in photo.matches if match.name is None]:
+                seen = Seen(photo.file, faces, recogniser.describe(faces), [None] * len(faces))
+                file = FileRow(0, photo.file, "", "", b"", "", None, 1, 1, None, None)
+                glance.add(file, Looked(seen, [None] * len(faces)), keep_jpegs=True)
+        if not glance.faces:
+            return []
+        nothing = Index(recogniser.fusion, [], [], np.array(glance.descriptors[:1])[:0])
+        naming = Naming(
+            glance.joined(nothing, regroup=True), self._snapshot().known, [], [], may_name=False
+        )
+        return self._groups(naming, list(naming.groups), {}, glance.jpegs, None)
+
+    def name_groups(self, groups: Iterable[Group], names: Mapping[str, str]) -> dict[str, int]:
+        """Name some of the `groups`, by id. Returns how many faces each had."""
+        by_id = {group.id: group for group in groups}
+        names = {key: clean_name(name) for key, name in names.items()}
+        if gone := names.keys() - by_id.keys():
+            raise InputError(
+                f"There is no group {', '.join(sorted(gone))}. Groups change with the gallery and "
+                "the photos: list them again.",
+                "stale",
             )
-    return [found[digest] for digest in sorted(found)]
+        for key, name in names.items():
+            sightings = by_id[key].sightings
+            if scanned := [seen.id for seen in sightings if seen.id]:
+                self.confirm(scanned, name)
+            self.enrol_named([(name, seen.file, seen.face) for seen in sightings if not seen.id])
+        return {key: len(by_id[key].sightings) for key in names}
 
+    def save_group(self, group: Group, folder: str | PathLike[str]) -> Path:
+        """Save a sheet of a group's faces. Any removal deletes it, since they may be anyone's."""
+        shown = replace(
+            group, sightings=group.sightings[:: len(group.sightings) // MOST_ON_A_SHEET + 1]
+        )
+        return self._save_picture(draw_group(shown), Path(folder, f"{group.id}.jpg"), [None])
 
-@dataclass
-class _Crowd:
-    """Faces enrolled under the keys of their groups. A group's key is one of its rows."""
-
-    matcher: Matcher
-    samples: Samples
-    keys: np.ndarray
-    files: np.ndarray
-    track: Track
-
-    def _calibration(self) -> Calibration:
-        # Held-out faces cannot set this threshold: many of them are not strangers to the rest.
-        groups = len(self.matcher.identities)
-        traits = Traits(groups, len(self.keys) / groups)
-        priors = (prior_tail(method, traits) for method in self.matcher.parts)
-        return Calibration(tuple(filter(None, priors)), strangers=0)
-
-    def threshold(self) -> float:
-        return self._calibration().tail.threshold(LINK_RATE)
-
-    def _holdout(self) -> Holdout:
-        return Holdout(self.matcher, self.samples, self.keys, self._calibration().final, self.track)
-
-    def merge(self, above: float) -> bool:
-        """Join each group to the one that it passes for, surest first. True if any were."""
-        nearest = nearest_others(self._holdout(), "Grouping")
-        keys = self.keys.copy()
-        for key, (score, other) in sorted(nearest.items(), key=lambda item: item[1], reverse=True):
-            ours, theirs = keys == keys[key], keys == keys[other]
-            # Nobody appears twice in a photo.
-            if score > above and not set(self.files[ours]) & set(self.files[theirs]):
-                keys[ours | theirs] = min(keys[key], keys[other])
-        return self._regroup(keys)
-
-    def drop_misfits(self) -> None:
-        """Set apart each face that the rest of its group would call unknown."""
-        fits, threshold = np.zeros(len(self.keys), bool), self.threshold()
-        for rows, scores in self._holdout().photos("Grouping"):
-            columns = np.searchsorted(self.matcher.identities, self.keys[rows])
-            fits[rows] = scores[np.arange(len(rows)), columns] > threshold
-        keys = np.arange(len(fits))
-        for rows in list(rows_by_key(self.keys).values()):
-            keys[rows[fits[rows]]] = rows[fits[rows].argmax()]
-        self._regroup(keys)
-
-    def _regroup(self, keys: np.ndarray) -> bool:
-        moved = np.flatnonzero(keys != self.keys).tolist()
-        for rows in batches(moved, BATCH):
-            samples = [own[rows] for own in self.samples]
-            self.matcher.remove(samples, self.keys[rows])
-            self.matcher.add(samples, keys[rows])
-        self.keys = keys
-        return bool(moved)
-
-
-def _group(sightings: list[Sighting]) -> Group:
-    digest = face_digest(b"".join(sighting.face.jpeg for sighting in sightings))
-    return Group(digest.hex()[:6], tuple(sorted(sightings, key=lambda sighting: sighting.file)))
+    def _groups(
+        self,
+        naming: Naming,
+        labels: Sequence[int],
+        names: Mapping[int, str],
+        jpegs: Mapping[int, bytes],
+        most_shown: int | None,
+    ) -> list[Group]:
+        index, groups = naming.index, []
+        for label in labels:
+            rows = sorted(
+                naming.groups[label].tolist(),
+                key=lambda row: index.files[index.faces[row].file].path,
+            )
+            faces, likely = [index.faces[row] for row in rows[:most_shown]], naming.likely(label)
+            with self._store.read() as stored:
+                pictures = [
+                    jpegs.get(own) or stored.pictures.jpeg(own)
+                    for own in (face.picture or 0 for face in faces)
+                ]
+            sightings = tuple(
+                Sighting(
+                    names.get(face.file) or index.files[face.file].path,
+                    Face(jpeg, face.box),
+                    max(face.id, 0) or None,
+                )
+                for face, jpeg in zip(faces, pictures, strict=True)
+                if jpeg
+            )
+            unkept = sorted(
+                jpegs[own] for own in set(index.pictures[rows].tolist()) if own in jpegs
+            )
+            key = digest_of(b"".join(unkept)).hex()[:6] if unkept else group_id(label)
+            person = likely and Candidate.of(naming.known.identities[likely[0]], likely[1])
+            groups.append(Group(key, sightings, person, len(rows)))
+        return groups

@@ -1,16 +1,33 @@
 """What a gallery answers with."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+from PIL import Image
+
 from fewface.errors import Cause
-from fewface.images import Box, Face
+from fewface.faces.face import Face
+from fewface.names import Identity
+from fewface.recognition.results import Candidate, Match
+
+GLOW = (255, 190, 0)
+STRONGEST_GLOW = 0.6
 
 
 @dataclass(frozen=True)
 class Person:
+    """`person_id` and `metadata` are the user's own. Faces confirmed in a review are photos too."""
+
     name: str
     photo_ids: tuple[int, ...]
+    person_id: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.name, self.person_id, self.metadata)
 
     @property
     def photos(self) -> int:
@@ -25,6 +42,7 @@ class Photo:
     name: str | None
     file: str
     face: Face = field(repr=False)
+    person_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,53 +60,7 @@ class Enrolment:
     photo_id: int | None = None
     faces: tuple[Face, ...] = field(default=(), repr=False)
     cause: Cause | None = None
-
-
-@dataclass(frozen=True)
-class Candidate:
-    name: str
-    score: float
-
-
-@dataclass(frozen=True)
-class Match:
-    """One face of a photo. `name` is None for an unknown face. Scores are not probabilities."""
-
-    box: Box
-    name: str | None
-    score: float
-    threshold: float
-    candidates: tuple[Candidate, ...]
-    face: Face = field(repr=False, compare=False)
-
-    def as_dict(self) -> dict[str, Any]:
-        return {
-            "box": list(self.box),
-            "name": self.name,
-            "score": self.score,
-            "threshold": self.threshold,
-            "candidates": [asdict(candidate) for candidate in self.candidates],
-        }
-
-
-@dataclass(frozen=True)
-class Identified:
-    """One file of many: its faces, or why it has none."""
-
-    file: str
-    matches: tuple[Match, ...] = ()
-    error: str | None = None
-
-    def as_dicts(self) -> list[dict[str, Any]]:
-        if self.error is not None:
-            return [{"file": self.file, "error": self.error}]
-        return [{"file": self.file, **match.as_dict()} for match in self.matches]
-
-
-@dataclass(frozen=True)
-class Sighting:
-    file: str
-    face: Face = field(repr=False)
+    person_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +68,7 @@ class Info:
     """A gallery's size and settings; `weights` is their folder.
 
     `method_in_use` is the default method while there are too few people for another.
+    `awaits_weights` says that it was made with retired weights, and will take the current ones.
     """
 
     people: int
@@ -105,14 +78,17 @@ class Info:
     method_in_use: str
     weights: str | None
     false_accept: float
+    files: int = 0
+    faces: int = 0
+    awaits_weights: bool = False
 
 
 @dataclass(frozen=True)
 class Tradeoff:
     """What a false-accept rate means in this gallery.
 
-    `strangers_tested` photos stand behind the threshold; unless they are enough to have
-    `measured` the rate, it is an estimate. `missed` is the share of `people_tested` held-out
+    The rate is an estimate unless it was `measured`: the user's `strangers_tested` faces are
+    enough for it, and it held on them. `missed` is the share of `people_tested` held-out
     photos that were not named rightly: None where nobody has two photos.
     """
 
@@ -129,14 +105,19 @@ class Finding:
     """Something that an audit doubts, and the change that would settle it.
 
     `fix` applies to the first of `photo_ids`: "move" it to the last of `names`, or "remove" it.
-    "merge" makes the first of `names` the second.
+    "merge" makes the first of `names` the second. A person with an ID is named by it.
     """
 
-    kind: Literal["mislabelled", "same-person", "duplicate", "poor", "enrolled-stranger"]
+    kind: Literal["mislabelled", "same-person", "outlier", "duplicate", "poor", "enrolled-stranger"]
     message: str
     names: tuple[str, ...]
     photo_ids: tuple[int, ...]
     fix: Literal["move", "merge", "remove"]
+
+    @property
+    def key(self) -> str:
+        """`Gallery.finding` gives it back for this."""
+        return ":".join([self.kind, *map(str, self.photo_ids)])
 
 
 @dataclass(frozen=True)
@@ -146,3 +127,55 @@ class Audit:
     findings: tuple[Finding, ...]
     accuracy: float | None
     tradeoff: Tradeoff
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A candidate, their photo most like the probe, and the probe's regions that spoke for them.
+
+    `regions` is a coarse map over the face's portrait, from 0 to 1 on one scale for both.
+    """
+
+    candidate: Candidate
+    photo: Photo
+    regions: np.ndarray = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`evidence` is for the best candidate and, if there is one, the runner-up."""
+
+    match: Match
+    evidence: tuple[Evidence, ...]
+
+    def overlay(self, rank: int = 0) -> Image.Image:
+        """The probe in grey, glowing where it spoke for the candidate of this rank."""
+        probe = Image.fromarray(self.match.face.portrait).convert("L").convert("RGB")
+        strength = (255 * STRONGEST_GLOW * self.evidence[rank].regions).astype(np.uint8)
+        mask = Image.fromarray(strength).resize(probe.size, Image.Resampling.BICUBIC)
+        return Image.composite(Image.new("RGB", probe.size, GLOW), probe, mask)
+
+
+@dataclass(frozen=True)
+class Removal:
+    """What went with a person, and what is left for the user to deal with.
+
+    `faces` are those erased from the collection, and `deleted` the pictures that we had saved of
+    them. `copies` are folders that were filled with their photos, `sidecars` may still hold their
+    name, and `mentions` are scanned files whose own paths do.
+    """
+
+    faces: int = 0
+    deleted: tuple[Path, ...] = ()
+    copies: tuple[Path, ...] = ()
+    sidecars: tuple[Path, ...] = ()
+    mentions: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Imported:
+    """People and photos that were added, and photos that were there already."""
+
+    people: int
+    photos: int
+    already: int

@@ -1,7 +1,6 @@
 from fewface.faces.face import CROP_SHAPE as CROP_SHAPE
 from fewface.faces.face import Face as Face
 from fewface.faces.face import Quality as Quality
-from fewface.models.embedding import embed_faces as embed_faces
 from fewface.models.finding import find_faces as find_faces
 from fewface.models.finding import ready_face as ready_face
 

@@ -45,7 +45,8 @@ def people_by_route(root: Path, routes: Sequence[Route], remedy: str) -> dict[Ro
         if rival := _rival(inside) or _dated_rival(inside, folders_with):
             raise InputError(
                 f"In {root.joinpath(*folder)}, either {folder[-1]!r} or {rival!r} could be the "
-                f"person. {remedy}"
+                f"person. {remedy}",
+                "ambiguous-folders",
             )
     return {route: route[depth] for route in routes if len(route) > depth}
 

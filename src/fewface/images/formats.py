@@ -43,34 +43,46 @@ def _header(path: str | PathLike[str]) -> bytes:
         return b""
 
 
+def check_paths(paths: Iterable[str | PathLike[str]]) -> None:
+    for path in paths:
+        # Checked as given: Path would take "", as from an unset variable, for the working folder.
+        if not os.path.lexists(path):
+            raise InputError(f"No such file or folder: {path or repr(path)}")
+
+
 def walk_files(paths: Iterable[str | PathLike[str]]) -> list[Path]:
+    return list(map(Path, walk_names(paths)))
+
+
+def walk_names(paths: Iterable[str | PathLike[str]]) -> list[str]:
     """The files named and the files under the folders named, each once, in order of name.
 
     Stray files, broken links and folders that cannot be listed are included, so that `read_photo`
     can give the reason for each. `LITTER` is left out unless named.
     """
-    roots = []
-    for path in paths:
-        # Checked as given: Path would take "", as from an unset variable, for the working folder.
-        if not os.path.lexists(path):
-            raise InputError(f"No such file or folder: {path or repr(path)}")
-        roots.append(Path(path))
+    check_paths(paths := list(paths))
+    roots = (str(Path(path)) for path in paths)
     listed: set[Path] = set()
     return list(dict.fromkeys(file for root in roots for file in _walk(root, listed)))
 
 
-def _walk(path: Path, listed: set[Path]) -> Iterator[Path]:
+def _walk(path: str, listed: set[Path]) -> Iterator[str]:
     try:
-        children = sorted(path.iterdir())
+        with os.scandir(path) as entries:
+            children = sorted(entries, key=lambda entry: entry.name)
     except OSError:
         yield path
         return
-    folder = path.resolve()
+    folder = Path(os.path.realpath(path))
     if folder in listed:
         return
     listed.add(folder)
     for child in children:
+        if LITTER.fullmatch(child.name):
+            continue
+        name = child.name if path == os.curdir else child.path
+        if child.is_file(follow_symlinks=False):
+            yield name
         # A link to a folder above would pull in everything beside the one that was asked for.
-        leads_up = child.is_symlink() and folder.is_relative_to(os.path.realpath(child))
-        if not LITTER.fullmatch(child.name) and not leads_up:
-            yield from _walk(child, listed)
+        elif not (child.is_symlink() and folder.is_relative_to(os.path.realpath(child))):
+            yield from _walk(name, listed)

@@ -67,3 +67,19 @@ def as_rgb(
     if premultiplied:
         return cv2.add(colour, 255 - opacity)
     return 255 - cv2.multiply(255 - colour, opacity, scale=1 / 255)
+
+
+def overlap(first: Box, second: Box) -> float:
+    """The area that two boxes share, over that which they cover."""
+    width, height = (
+        min(first[n] + first[n + 2], second[n] + second[n + 2]) - max(first[n], second[n])
+        for n in (0, 1)
+    )
+    shared = max(width, 0) * max(height, 0)
+    return shared / (first[2] * first[3] + second[2] * second[3] - shared or 1)
+
+
+def likeness(first: np.ndarray, second: np.ndarray) -> float:
+    """The correlation of two pictures' pixels; 1 if both are blank."""
+    first, second = (own.ravel() - own.mean() for own in (first, second))
+    return float((first @ second + 1) / (np.linalg.norm(first) * np.linalg.norm(second) + 1))

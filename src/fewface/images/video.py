@@ -1,5 +1,6 @@
 """The frames of a video, by the FFmpeg that OpenCV carries."""
 
+import io
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -7,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 import cv2
 import numpy as np
@@ -64,7 +65,7 @@ class Frame:
 
 
 class Video:
-    """An MP4, MOV, WebM or MKV file, whose frames can be gone through once, in constant memory.
+    """An MP4, MOV, WebM or MKV file, or its bytes, to go through once in constant memory.
 
     Attributes
     ----------
@@ -81,12 +82,17 @@ class Video:
         If not even one frame can be read, with the reason.
     """
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, source: str | PathLike[str] | bytes | bytearray | memoryview) -> None:
         self._current: int | None = None
         self._converted: int | None = None
         self._buffer: np.ndarray | None = None
         with ExitStack() as stack, as_photo_error():
-            self._open(Path(path), stack)
+            self._open(
+                open_file(Path(source))
+                if isinstance(source, str | PathLike)
+                else io.BytesIO(source),
+                stack,
+            )
             self._resources = stack.pop_all()
         self._frames = self._read()
 
@@ -103,8 +109,8 @@ class Video:
         self._current = None
         self._resources.close()
 
-    def _open(self, path: Path, stack: ExitStack) -> None:
-        file = stack.enter_context(open_file(path))
+    def _open(self, file: IO[bytes], stack: ExitStack) -> None:
+        stack.enter_context(file)
         header = file.read(HEADER_BYTES)
         if (kind := format_of(header)) not in VIDEOS:
             raise not_a_video(header)

@@ -1,31 +1,34 @@
 """From a photo to its faces."""
 
-import cv2
+from collections.abc import Sequence
+from math import sqrt
+
 import numpy as np
 
 from fewface.errors import InputError, PhotoError
-from fewface.faces.face import CROP, Box, Face
-from fewface.faces.pose import Frame, Pose, cut
-from fewface.images.decoding import Source, read_photo
-from fewface.images.pixels import within_memory
-from fewface.models.finder.locating import SECOND_LOOK_SHARE, locate, locate_in_crop, locate_turned
-from fewface.models.network import DETECTOR_WINDOW, load_network
-from fewface.models.weights import Weights
+from fewface.faces.face import CROP, Face
+from fewface.faces.pose import Pose
+from fewface.images.decoding import Source, open_photo, read_photo
+from fewface.images.encoded import REDUCTIONS, EncodedPhoto
+from fewface.images.pixels import Box, within_memory
+from fewface.models.protocols import Detection, Detector
+from fewface.models.registry import load_models
+from fewface.models.weights import Choice, choose_weights
 
 SMALLEST_FACE = 20
 """Pixels; the least `min_face` that can be asked for."""
 
-# The smallest face sought by default: this share of the photo's shorter side, within bounds.
-USUAL_SHARE = 1 / 36
-USUAL_BOUNDS = (40, 80)
+# A large photo is decoded at a smaller size, in which the smallest face is still this wide...
+WIDTH_TO_FIND = 36
+# ...and again at a larger one, if a face is narrower than this.
+WIDTH_TO_CUT = 72
 # A face's width over its crop's mean side. Past this, aligning would make up a third of the
 # pixels, and whoever cut so close had registered the face already.
 TIGHT_FILL = (1.04, 1.14)
 
 
-@within_memory()
 def find_faces(
-    source: Source, *, min_face: int | None = None, weights: Weights | None = None
+    source: Source, *, min_face: int | None = None, weights: Choice = False
 ) -> list[Face]:
     """Every face of a photo, largest first.
 
@@ -34,72 +37,106 @@ def find_faces(
     source : path, bytes, PIL image or RGB array
     min_face : int, optional
         The width in pixels of the smallest face to look for; halving it makes four times the
-        work. By default it grows with the photo, from 40 to 80.
-    weights : Weights, optional
-        With these, dlib's detector looks again at a photo where no face was found.
+        work. By default it grows with the photo.
+    weights : path or bool, optional
+        A folder of pretrained weights, or True for the installed ones. They find more faces.
 
     Raises
     ------
     PhotoError
         If the photo cannot be read or shows no face.
     """
-    if min_face is not None and not min_face >= SMALLEST_FACE:
-        raise InputError(
-            f"The smallest face must be {SMALLEST_FACE} pixels or more, not {min_face}."
-        )
-    photo = read_photo(source)
-    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
-    smallest = min_face or _usual_min_face(min(grey.shape))
-    poses = locate(grey, smallest) or locate_turned(grey, smallest)
-    if not poses and weights:
-        poses = _second_opinion(grey, smallest, weights)
-    if not poses:
-        raise PhotoError(
-            f"No face of {smallest} pixels or more was found. If the photo is already cropped "
-            "to a face, use --cropped; for smaller faces, lower --min-face.",
-            "no-face",
-        )
-    poses.sort(key=lambda pose: -pose.width)
-    return [Face.at(photo, pose, _box(pose, grey.shape)) for pose in poses]
+    check_min_face(min_face)
+    detector, photo = load_models(choose_weights(weights or False)).detector, open_photo(source)
+    if faces := detect(detector, photo, min_face):
+        return faces
+    raise no_face(detector, photo, min_face)
 
 
-@within_memory()
-def ready_face(source: Source) -> Face:
+def ready_face(source: Source, *, weights: Choice = False) -> Face:
     """The face of a photo that is already cropped to it, aligned as a found face is.
 
     A crop that cuts into the face, or shows none that can be made out, is kept as it is.
     """
-    photo = read_photo(source)
-    grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
-    height, width = grey.shape
-    axis = CROP.scale * (grey.size / (CROP.width * CROP.height)) ** 0.5
+    return align_crop(load_models(choose_weights(weights or False)).detector, read_photo(source))[0]
+
+
+def check_min_face(min_face: int | None) -> None:
+    if min_face is not None and not min_face >= SMALLEST_FACE:
+        raise InputError(
+            f"The smallest face must be {SMALLEST_FACE} pixels or more, not {min_face}."
+        )
+
+
+def no_face(detector: Detector, photo: EncodedPhoto, min_face: int | None) -> PhotoError:
+    smallest = _smallest(detector, photo, min_face)
+    return PhotoError(f"No face of {smallest:.0f} pixels or more was found.", "no-face")
+
+
+@within_memory()
+def detect(
+    detector: Detector, photo: EncodedPhoto, min_face: float | None, *, thorough: bool = False
+) -> list[Face]:
+    """Largest first; an empty list if there is none."""
+    smallest = _smallest(detector, photo, min_face)
+    reduction = _reduction(smallest / WIDTH_TO_FIND)
+    pixels = photo.pixels(reduction)
+    found = [
+        _enlarged(one, reduction) for one in detector.detect(pixels, smallest / reduction, thorough)
+    ]
+    found.sort(key=lambda one: -one.box[2] * one.box[3])
+    if (
+        found
+        and (finer := _reduction(min(one.pose.width for one in found) / WIDTH_TO_CUT)) < reduction
+    ):
+        pixels, reduction = photo.pixels(finer), finer
+    boxed = [(one.pose, clipped(one.box, photo.size)) for one in found]
+    return [Face.at(pixels, pose.scaled(1 / reduction), box) for pose, box in boxed if min(box[2:])]
+
+
+@within_memory()
+def align_crop(detector: Detector, pixels: np.ndarray) -> tuple[Face, bool]:
+    """As `ready_face`, and whether a face could be made out."""
+    height, width = pixels.shape[:2]
+    side = sqrt(width * height)
+    axis = CROP.scale * side / sqrt(CROP.width * CROP.height)
     as_given = Pose(complex(width - 1, height - 1) / 2 - axis * CROP.middle, axis)
-    found = locate_in_crop(grey) or as_given
+    found = detector.align(pixels)
+    pose = found or as_given
     # By degrees, so that photos near the limit are not framed in two quite different ways.
-    kept = float(np.interp(found.width / grey.size**0.5, TIGHT_FILL, (0, 1)))
-    pose = Pose(*(own + kept * (given - own) for own, given in zip(found, as_given, strict=True)))
-    return Face.at(photo, pose, (0, 0, width, height))
+    pose = pose.towards(as_given, float(np.interp(pose.width / side, TIGHT_FILL, (0, 1))))
+    return Face.at(pixels, pose, (0, 0, width, height)), found is not None
 
 
-def _second_opinion(grey: np.ndarray, min_face: int, weights: Weights) -> list[Pose]:
-    # dlib's detector takes seconds over a whole large photo, so it looks for the larger faces.
-    height, width = grey.shape
-    zoom = DETECTOR_WINDOW / max(min_face, min(height, width) * SECOND_LOOK_SHARE)
-    whole = Pose(complex(width - 1, height - 1) / 2, 1)
-    frame = Frame(round(zoom * width), round(zoom * height), zoom)
-    found = load_network(weights).detect(cut(grey, whole, frame))
-    return [Pose.fit(whole.to_photo(frame.pose.to_face(points))) for points in found]
+@within_memory()
+def face_in_box(detector: Detector, pixels: np.ndarray, box: Box) -> Face:
+    """The face that someone has drawn a box round, aligned if it can be made out."""
+    left, top, width, height = box
+    side = sqrt(width * height)
+    around = (left - side / 4, top - side / 4, width + side / 2, height + side / 2)
+    x, y, across, down = clipped(around, (pixels.shape[1], pixels.shape[0]))
+    pose = Pose(complex(left + width / 2, top + height / 2), 0.9 * side)
+    if found := detector.align(pixels[y : y + down, x : x + across]):
+        pose = Pose(found.centre + complex(x, y), found.axis)
+    return Face.at(pixels, pose, box)
 
 
-def _usual_min_face(side: int) -> int:
-    usual = np.clip(side * USUAL_SHARE, *USUAL_BOUNDS)
-    return int(max(SMALLEST_FACE, min(usual, side / 2)))
+def clipped(box: Sequence[float], size: tuple[int, int]) -> Box:
+    """The part of a box that is inside a photo, in whole pixels."""
+    left, top, width, height = box
+    edges = np.rint([left, top, left + width, top + height]).clip(0, size * 2)
+    left, top, right, bottom = edges.astype(int).tolist()
+    return int(left), int(top), int(right - left), int(bottom - top)
 
 
-def _box(pose: Pose, shape: tuple[int, ...]) -> Box:
-    """From brow to chin and cheek to cheek, as far as that is inside the photo."""
-    middle = pose.centre + 0.08j * pose.axis + (0.5 + 0.5j)
-    reach = pose.width * np.array([-0.53, 0.53])
-    left, right = np.clip(np.rint(middle.real + reach), 0, shape[1]).astype(int).tolist()
-    top, bottom = np.clip(np.rint(middle.imag + reach), 0, shape[0]).astype(int).tolist()
-    return left, top, right - left, bottom - top
+def _smallest(detector: Detector, photo: EncodedPhoto, min_face: float | None) -> float:
+    return min_face or max(SMALLEST_FACE, detector.usual_min_face(*photo.size))
+
+
+def _reduction(most: float) -> int:
+    return max(reduction for reduction in REDUCTIONS if reduction <= max(most, 1))
+
+
+def _enlarged(found: Detection, factor: int) -> Detection:
+    left, top, width, height = (factor * value for value in found.box)
+    return Detection(found.pose.scaled(factor), (left, top, width, height))

@@ -31,3 +31,11 @@ def rows_by_key(keys: np.ndarray) -> dict[int, np.ndarray]:
     order = np.argsort(keys, kind="stable")
     distinct, starts = np.unique(keys[order], return_index=True)
     return dict(zip(distinct.tolist(), np.split(order, starts)[1:], strict=True))
+
+
+def ranks_within(keys: np.ndarray) -> np.ndarray:
+    """For each row, how many earlier rows have its key."""
+    order = np.argsort(keys, kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return ranks

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from fewface import errors
 from fewface.errors import Cause
-from fewface.gallery.names import printable
+from fewface.names import printable
 from fewface.web.schemas import Problem
 
 STATUSES = (

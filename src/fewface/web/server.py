@@ -75,8 +75,9 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port; "
-            "0 takes any that is free."
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another; "
+            "0 takes any that is free.",
+            "port-taken",
         ) from error
     # asyncio sets this only on sockets that it made; without it, answers wait 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

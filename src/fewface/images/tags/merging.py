@@ -109,7 +109,7 @@ def _add_faces(
 
 
 def _inherit_faces(packet: Xmp, hidden: Xmp, photo: EncodedPhoto) -> None:
-    ours = _recorded(hidden, OUR_REGIONS) + _recorded(hidden, OUR_NAMES)
+    ours = added_by_us(hidden)
     present = regions.named_faces(packet)
     for mark in regions.named_faces(hidden):
         if not any(map(mark.is_copy, ours)) and not any(map(mark.same_face, present)):
@@ -146,6 +146,10 @@ def _texts(packet: Xmp, array: str) -> list[str]:
 
 def _entry(mark: Mark) -> str:
     return " ".join([*(f"{share:.6f}" for share in mark.area), mark.name]).strip()
+
+
+def added_by_us(packet: Xmp) -> list[Mark]:
+    return _recorded(packet, OUR_REGIONS) + _recorded(packet, OUR_NAMES)
 
 
 def _recorded(packet: Xmp, kind: str) -> list[Mark]:

@@ -8,12 +8,15 @@ from fewface.images.containers.data import TagError
 from fewface.images.decoding import open_photo
 from fewface.images.formats import is_video
 from fewface.images.tags import embedded, regions, sidecars
+from fewface.images.tags.merging import added_by_us
 from fewface.images.tags.regions import Mark, Region
 from fewface.images.tags.xmp import Xmp
 
 
-def read_regions(path: str | PathLike[str]) -> list[Region]:
+def read_regions(path: str | PathLike[str], *, ours: bool = True) -> list[Region]:
     """Each named face once. Where a sidecar and the photo name the same face, the sidecar counts.
+
+    Without `ours`, those that fewface wrote and nobody has changed since are left out.
 
     Raises
     ------
@@ -28,6 +31,9 @@ def read_regions(path: str | PathLike[str]) -> list[Region]:
     marks: list[Mark] = []
     for packet in beside + inside:
         marks += [one for one in regions.named_faces(packet) if not any(map(one.same_face, marks))]
+    if not ours:
+        written = [mark for packet in beside + inside for mark in added_by_us(packet)]
+        marks = [mark for mark in marks if not any(map(mark.is_copy, written))]
     found = []
     if marks and not is_video(path):
         photo = open_photo(path)

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from fewface.faces.pose import Frame, Pose, cut, mirrored
+from fewface.faces.pose import Frame, Pose, cut, distinct, mirrored
 from fewface.models.finder.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
 
 # Each scan covers faces this much narrower or wider than its own width.
@@ -24,6 +25,7 @@ SCAN_THRESHOLD = -0.5
 CHECK_THRESHOLD = -3.0
 FACE_THRESHOLD = 2.0
 CROP_THRESHOLD = -2.0
+SURROUNDINGS = Frame(112, 112, 60)
 
 
 class Hit(NamedTuple):
@@ -34,8 +36,8 @@ class Hit(NamedTuple):
 def locate(grey: np.ndarray, min_face: float, turn: complex = 1) -> list[Pose]:
     """Faces about `min_face` pixels wide or more, within some 45 degrees of `turn` (1: upright)."""
     hits = review(CHECK, grey, scan(grey, min_face, turn))
-    hits = distinct([hit for hit in hits if hit.score > CHECK_THRESHOLD])
-    return [hit.pose for hit in distinct(align(grey, hits)) if hit.score > FACE_THRESHOLD]
+    hits = best_apart([hit for hit in hits if hit.score > CHECK_THRESHOLD])
+    return [hit.pose for hit in best_apart(align(grey, hits)) if hit.score > FACE_THRESHOLD]
 
 
 def locate_turned(grey: np.ndarray, min_face: float) -> list[Pose]:
@@ -55,6 +57,14 @@ def locate_in_crop(grey: np.ndarray) -> Pose | None:
         if best.score > CROP_THRESHOLD and best.pose.width > LEAST_FILL * size:
             return best.pose
     return None
+
+
+def refine(photo: np.ndarray, pose: Pose) -> Hit:
+    """The aligner's own pose of a face that another detector found in an RGB photo."""
+    grey = cv2.cvtColor(cut(photo, pose, SURROUNDINGS), cv2.COLOR_RGB2GRAY)
+    (hit,) = review(ALIGN, grey, review(ALIGN, grey, [Hit(0, SURROUNDINGS.pose)]), mirror=True)
+    centre, axis = SURROUNDINGS.pose.to_face(hit.pose.centre), hit.pose.axis / SURROUNDINGS.scale
+    return Hit(hit.score, Pose(pose.to_photo(centre), pose.axis * axis))
 
 
 def _score(hit: Hit) -> float:
@@ -82,7 +92,7 @@ def scan(
             points = pose.to_photo(offsets[:, None] + SCAN.points(shifts[rows, columns]))
             hits += map(Hit, scores[rows, columns].tolist(), map(Pose.fit, points))
         width *= REACH**2
-    return distinct(hits, apart=0.25, unlike=1.4)
+    return best_apart(hits, apart=0.25, unlike=1.4)
 
 
 def _tiles(shape: tuple[int, ...], axis: complex) -> Iterator[tuple[Pose, Frame]]:
@@ -117,17 +127,7 @@ def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = F
     return reviewed
 
 
-def distinct(hits: Sequence[Hit], apart: float = 0.5, unlike: float = np.inf) -> list[Hit]:
-    """The best of each cluster: hits closer than `apart` widths and alike in size are one face."""
+def best_apart(hits: Sequence[Hit], **limits: float) -> list[Hit]:
     ranked = sorted(hits, key=_score, reverse=True)
-    centres = np.array([hit.pose.centre for hit in ranked])
-    widths = np.array([hit.pose.width for hit in ranked])
-    left = np.arange(len(ranked))
-    kept = []
-    while len(left):
-        best, left = left[0], left[1:]
-        kept.append(ranked[best])
-        larger = np.maximum(widths[left], widths[best])
-        far = abs(centres[left] - centres[best]) > apart * larger
-        left = left[far | (larger > unlike * np.minimum(widths[left], widths[best]))]
-    return kept
+    centres, axes = np.array([hit.pose for hit in ranked]).reshape(-1, 2).T
+    return [ranked[row] for row in distinct(centres, abs(axes), **limits)]

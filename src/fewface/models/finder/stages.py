@@ -9,9 +9,9 @@ from importlib.resources import files
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from fewface.faces.pose import MEAN_POINTS, Frame
+from fewface.runtime.patches import patches
 
 # Pixels on each side of a picture that serve only to even out its contrast.
 MARGIN = 4
@@ -80,20 +80,6 @@ def even_contrast(pictures: np.ndarray) -> np.ndarray:
     variance = cv2.sqrBoxFilter(tall, cv2.CV_32F, window) - mean * mean
     even = (tall - mean) / np.sqrt(variance + 0.2 * mean + 4)
     return even.reshape(pictures.shape)[:, MARGIN:-MARGIN, MARGIN:-MARGIN, None]
-
-
-def patches(values: np.ndarray, size: int, stride: int) -> np.ndarray:
-    """Every size x size patch of (n, height, width, channels), as (n, rows, columns, values)."""
-    n, height, width, channels = values.shape
-    rows, columns = (height - size) // stride + 1, (width - size) // stride + 1
-    picture, row, column, _ = values.strides
-    # Copying a patch's rows as single items is several times quicker than value by value.
-    lines = as_strided(
-        values,
-        (n, rows, columns, size, size * channels),
-        (picture, row * stride, column * stride, row, values.itemsize),
-    ).view(f"V{size * channels * values.itemsize}")
-    return lines.copy().view(values.dtype).reshape(n, rows, columns, -1)
 
 
 def affine(values: np.ndarray, table: np.ndarray) -> np.ndarray:

@@ -2,10 +2,8 @@
 
 from fastapi import APIRouter
 
-from fewface.errors import InputError
 from fewface.gallery import Audit, Finding, Tradeoff
-from fewface.gallery.gallery import RATES
-from fewface.gallery.names import printable
+from fewface.names import printable
 from fewface.web import schemas
 from fewface.web.routes import Served
 from fewface.web.uploads import MAX_PHOTO_BYTES
@@ -42,7 +40,7 @@ def set_false_accept(gallery: Served, settings: schemas.Settings) -> None:
 @router.get("/tradeoffs")
 def list_tradeoffs(gallery: Served) -> list[Tradeoff]:
     """Show what the usual false-accept rates, and the gallery's own, cost in people missed."""
-    return gallery.tradeoffs(sorted({*RATES, gallery.info().false_accept}, reverse=True))
+    return gallery.tradeoffs()
 
 
 @router.delete("/strangers", status_code=204)
@@ -60,8 +58,4 @@ def audit(gallery: Served) -> Audit:
 @router.post("/audit/fix", status_code=204)
 def fix(gallery: Served, finding: Finding) -> None:
     """Make the change that a finding proposes. Send it as the audit gave it."""
-    if not (finding.photo_ids and finding.names) or (
-        finding.fix == "merge" and len(finding.names) != 2
-    ):
-        raise InputError("Send a finding as the audit gave it, with all its names and photos.")
     gallery.fix(finding)

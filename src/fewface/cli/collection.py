@@ -1,0 +1,209 @@
+"""The commands that scan a collection and review its faces."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from fewface.cli import options
+from fewface.cli.console import notices, print_csv, print_json, track
+from fewface.cli.options import counted, open_gallery
+from fewface.cli.rows import csv_row, place_of
+from fewface.names import printable
+
+if TYPE_CHECKING:
+    from fewface.gallery import Gallery, ScannedFace
+
+CSV_COLUMNS = (
+    *("id", "file", "left", "top", "width", "height", "time", "start", "end", "state", "name"),
+    *("person_id", "group", "best", "score", "fault"),
+)
+FaceIds = Annotated[list[str], typer.Argument(metavar="FACE...", help="Ids of faces or groups.")]
+Person = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="A person's name or ID.")
+]
+
+
+def scan(
+    gallery: options.GalleryFile,
+    paths: options.PhotoPaths,
+    cropped: options.Cropped = False,
+    min_face: options.MinFace = None,
+    weights: options.WeightsFolder = None,
+    no_weights: options.NoWeights = False,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Remember the faces of photos and videos. Only new and changed files are looked at."""
+    with options.open_or_start(gallery, weights, no_weights) as opened:
+        done = opened.scan(
+            paths, cropped=cropped, min_face=min_face, scheduler=scheduler, track=track
+        )
+        for file, message in (done.failed | done.warnings).items():
+            options.tell(file, message)
+        counts = {key: getattr(done, key) for key in ("changed", "moved", "unchanged", "missing")}
+        parts = [
+            f"{count:,} {key}"
+            for key, count in (counts | {"skipped": len(done.failed)}).items()
+            if count
+        ]
+        tags = f", and read {counted(done.tags, 'tag')}" if done.tags else ""
+        print(
+            f"{', '.join([counted(done.new, 'new file'), *parts])}. "
+            f"Found {counted(done.faces, 'new face')}{tags}."
+        )
+        if done.new or done.changed:
+            _tell_states(opened)
+    options.finish(len(done.failed), len(done.failed) + done.new + sum(counts.values()))
+
+
+def _tell_states(gallery: "Gallery") -> None:
+    overview = gallery.overview()
+    states = ", ".join(f"{count:,} {state}" for state, count in overview.faces.items() if count)
+    if states:
+        print(f"Faces: {states}; {counted(overview.groups, 'group')} without a name.")
+
+
+def faces(
+    gallery: options.GalleryFile,
+    paths: options.ScannedPaths = None,
+    person: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Only those confirmed, named or suggested as this person."
+        ),
+    ] = None,
+    state: Annotated[
+        Literal["confirmed", "named", "suggested", "unknown", "ignored"] | None,
+        typer.Option(case_sensitive=False, help="Only these. Suggestions come most telling first."),
+    ] = None,
+    group: Annotated[str | None, typer.Option(metavar="ID", help="Only this group's.")] = None,
+    as_json: options.AsJson = False,
+    as_csv: options.AsCsv = False,
+) -> None:
+    """List the scanned faces, each with its id, state and name."""
+    options.at_most_one(json=as_json, csv=as_csv)
+    with open_gallery(gallery) as opened:
+        found = opened.scanned_faces(paths or (), person=person, state=state, group=group)
+    if as_json:
+        print_json([face.as_dict() for face in found])
+    elif as_csv:
+        print_csv(CSV_COLUMNS, (csv_row(face.as_dict()) for face in found))
+    else:
+        for face in found:
+            print(_line(face))
+        notices.print(f"{counted(len(found), 'face')}.")
+
+
+def _line(face: "ScannedFace") -> str:
+    who = ""
+    if face.name or face.state == "suggested":
+        best = face.candidates[0]
+        who = f" {best.identity.label}" + (
+            f" ({best.score:.3g})" if face.state != "confirmed" else ""
+        )
+    elif face.fault and face.state == "unknown":
+        who = f", too {face.fault} to judge"
+    group = f", in group {face.group}" if face.group else ""
+    return printable(f"{face.id}  {place_of(face.as_dict())}: {face.state}{who}{group}")
+
+
+def confirm(
+    gallery: options.GalleryFile,
+    ids: FaceIds,
+    name: Person = None,
+    person_id: options.PersonId = None,
+) -> None:
+    """Confirm faces or groups as whom they are taken for or, with --name, as anyone."""
+    if person_id and name is None:
+        raise typer.BadParameter("--id needs --name")
+    with open_gallery(gallery) as opened:
+        print(f"Confirmed {counted(opened.confirm(ids, name, person_id=person_id), 'face')}.")
+
+
+def reject(gallery: options.GalleryFile, ids: FaceIds, name: Person = None) -> None:
+    """Say that faces or groups are not whom they are taken for or, with --name, not that person."""
+    with open_gallery(gallery) as opened:
+        print(f"Rejected {counted(opened.reject(ids, name), 'face')}.")
+
+
+def ignore(gallery: options.GalleryFile, ids: FaceIds) -> None:
+    """Leave faces or groups out of all naming and reports."""
+    with open_gallery(gallery) as opened:
+        print(f"Ignored {counted(opened.ignore(ids), 'face')}.")
+
+
+def undo(
+    gallery: options.GalleryFile,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[FACE]...", help="Clear these instead.")
+    ] = None,
+) -> None:
+    """Take back the last confirm, reject or ignore, or every decision on some faces."""
+    with open_gallery(gallery) as opened:
+        print(f"Took back the decision on {counted(opened.undo(ids or None), 'face')}.")
+
+
+def add_face(
+    gallery: options.GalleryFile,
+    photo: Annotated[str, typer.Argument(metavar="PHOTO", help="A scanned photo.")],
+    box: Annotated[
+        str, typer.Argument(metavar="BOX", help="Left,top,width,height in the upright photo.")
+    ],
+    name: Person = None,
+) -> None:
+    """Add a face that the scan missed."""
+    try:
+        numbers = [float(part) for part in box.replace(",", " ").split()]
+    except ValueError:
+        raise typer.BadParameter("write BOX as four numbers, as in 410,220,90,110") from None
+    with open_gallery(gallery) as opened:
+        print(_line(opened.add_face(photo, numbers, name)))
+
+
+def forget(gallery: options.GalleryFile, paths: options.PhotoPaths) -> None:
+    """Erase what was remembered of some files and folders. The files stay as they are."""
+    with open_gallery(gallery) as opened:
+        before = opened.count_people()
+        print(f"Forgot {counted(opened.forget(paths), 'file')}.")
+        if gone := before - opened.count_people():
+            notices.print(f"{counted(gone, 'person', 'people')} had no other photo, and went too.")
+
+
+def group(
+    gallery: options.GalleryFile,
+    paths: options.AnyPaths = None,
+    out: options.Out = Path("unknown-faces"),
+    name: Annotated[
+        list[str] | None,
+        typer.Option("--name", metavar="GROUP=NAME", help="Name a group's faces; repeatable."),
+    ] = None,
+    cropped: options.Cropped = False,
+    false_accept: options.FalseAccept = None,
+    min_face: options.MinFace = None,
+) -> None:
+    """Gather the faces without a name that recur, to see them and name each group at once."""
+    if any("=" not in given for given in name or ()):
+        raise typer.BadParameter(
+            "write --name GROUP=NAME, as in g12=Grace; a run without it lists the groups"
+        )
+    names = dict(given.split("=", 1) for given in name or ())
+    with open_gallery(gallery) as opened:
+        files = opened.files_outside(paths, out) if paths else ()
+        groups = opened.groups(
+            files, cropped=cropped, false_accept=false_accept, min_face=min_face, track=track
+        )
+        for key, count in opened.name_groups(groups, names).items():
+            print(f"Enrolled {counted(count, 'face')} as {names[key]}.")
+        if names:
+            return
+        for found in groups:
+            likely = f", perhaps {found.likely.identity.label}" if found.likely else ""
+            print(
+                f"{found.id}: {counted(found.size, 'face')}{likely}, "
+                f"shown in {opened.save_group(found, out)}"
+            )
+    notices.print(
+        f"To name a group, run this again with --name {groups[0].id}=NAME."
+        if groups
+        else "No unknown face recurs."
+    )

@@ -1,0 +1,210 @@
+"""Bringing what is remembered of some files up to date."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fewface.collection.files import Listed, contents_digest, file_stamp, is_under, list_files
+from fewface.collection.index import grouped
+from fewface.collection.looking import FileLooker, Looked, date_taken
+from fewface.collection.merging import replace_faces
+from fewface.collection.tags import read_tags
+from fewface.errors import GalleryError, PhotoError, TooLargeError
+from fewface.images.formats import is_photo, is_video
+from fewface.progress import Track
+from fewface.recognition.photos import in_batches
+from fewface.recognition.recogniser import descriptor_size
+from fewface.recognition.sources import Labelled
+from fewface.runtime.batching import batches
+from fewface.runtime.threads import side_by_side
+from fewface.storage.collection import FileRow
+from fewface.storage.store import Store, Transaction
+
+MOST_FACES = 1_000_000
+FILES_AT_ONCE = 512
+SET_ASIDE = "/(replaced)"
+
+
+@dataclass
+class Scan:
+    """What a scan did, in files; `faces` and `tags` count those that it added.
+
+    `missing` files are remembered but were not there. `failed` says why a file could not be read,
+    and `warnings` what was lost of one that could.
+    """
+
+    new: int = 0
+    changed: int = 0
+    moved: int = 0
+    unchanged: int = 0
+    missing: int = 0
+    faces: int = 0
+    tags: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
+    warnings: dict[str, str] = field(default_factory=dict)
+    stopped: bool = False
+
+
+class Scanner:
+    """One run. Each batch is committed as it is read, so a kill loses little."""
+
+    def __init__(self, store: Store, look: FileLooker, scheduler: str | None) -> None:
+        self._store, self._look, self._scheduler = store, look, scheduler
+        self._report = Scan()
+
+    def run(self, paths: Sequence[str], track: Track, stop: Callable[[], bool]) -> Scan:
+        files, report = list_files(paths), self._report
+        with self._store.read() as stored:
+            known, roots = {row.path: row for row in stored.files.all()}, stored.files.roots()
+        given = [os.path.realpath(path) for path in paths]
+        if new_roots := [root for root in given if not is_under(root, roots)]:
+            with self._store.write() as stored:
+                stored.files.set_roots({*stored.files.roots(), *new_roots})
+        stale = [file for file in files if not self._is_current(file, known.get(file.path))]
+        report.unchanged = len(files) - len(stale)
+        for _ in track(self._update(stale), "Scanning", len(stale)):
+            if stop():
+                report.stopped = True
+                break
+        self._drop_set_aside(stale)
+        self._group()
+        unlisted = known.keys() - {file.path for file in files}
+        if gone := [path for path in unlisted if is_under(path, given)]:
+            with self._store.read() as stored:
+                report.missing = sum(stored.files.at(path) is not None for path in gone)
+        return report
+
+    def _is_current(self, file: Listed, row: FileRow | None) -> bool:
+        if row is None or (row.stamp, row.sidecars) != (file.stamp, file.sidecars):
+            return False
+        return self._look.covers(row.search)
+
+    def _update(self, files: Sequence[Listed]) -> Iterator[Listed]:
+        for few in batches(files, FILES_AT_ONCE):
+            digests = dict(zip(few, side_by_side(self._digest, few), strict=True))
+            readable = {file: digest for file, digest in digests.items() if digest}
+            with self._store.write() as stored:
+                unseen = [
+                    file for file in readable if not self._reuse(stored, file, readable[file])
+                ]
+            yield from (file for file in few if file not in unseen)
+            waiting = iter(unseen)
+            sources = [Labelled(file.name, Path(file.path)) for file in unseen]
+            for batch in in_batches(self._look, sources, self._scheduler):
+                done = [(next(waiting), looked) for looked in batch]
+                with self._store.write() as stored:
+                    self._check(stored)
+                    for file, looked in done:
+                        self._save(stored, file, readable[file], looked)
+                yield from (file for file, _ in done)
+
+    def _digest(self, file: Listed) -> bytes | None:
+        try:
+            return contents_digest(file.path)
+        except (OSError, PhotoError) as error:
+            self._report.failed[file.name] = f"Cannot be read: {getattr(error, 'strerror', error)}"
+            return None
+
+    def _check(self, stored: Transaction) -> None:
+        if stored.settings.get("model") != self._look.looker.recogniser.model:
+            raise GalleryError("The gallery's weights were changed meanwhile. Scan again.")
+        if stored.faces.is_past(MOST_FACES):
+            raise TooLargeError(f"A gallery remembers up to {MOST_FACES:,} faces. Start another.")
+
+    def _reuse(self, stored: Transaction, file: Listed, digest: bytes) -> bool:
+        """Take the faces of a file with the same contents: touched, moved or copied."""
+        own, report = stored.files.at(file.path), self._report
+        if not (alike := stored.files.with_digest(digest)):
+            return False
+        twin = own if own and own.digest == digest else min(alike, key=_is_in_place)
+        row = twin._replace(path=file.path, stamp=file.stamp, sidecars=file.sidecars)
+        if own and twin is not own:
+            # Names were swapped or shifted along, so this row may yet be claimed by another.
+            stored.files.save(own._replace(path=f"{own.path}{SET_ASIDE}{own.id}"))
+        if twin is own:
+            report.unchanged += self._look.covers(row.search)
+        elif _is_in_place(twin):
+            row = row._replace(id=stored.files.save(row._replace(id=0)))
+            for face in stored.faces.in_file(twin.id):
+                stored.faces.save(face._replace(id=0, file=row.id), stored.faces.frames(face.id))
+            report.new += 1
+        else:
+            report.moved += 1
+        stored.files.save(row)
+        stored.mark("collection")
+        if not self._look.covers(row.search):
+            return False
+        if twin.sidecars != file.sidecars:
+            self._tag(stored, file, row)
+        return True
+
+    def _save(self, stored: Transaction, file: Listed, digest: bytes, looked: Looked) -> None:
+        old, report, seen = stored.files.at(file.path), self._report, looked.seen
+        if looked.failure:
+            report.failed[file.name] = looked.failure
+            # It may be half copied, or memory was short: it is tried again next time.
+            if old or is_photo(file.path) or is_video(file.path):
+                return
+        elif seen.warning:
+            report.warnings[file.name] = seen.warning
+        row = FileRow(
+            *(
+                old.id if old else 0,
+                file.path,
+                file.stamp,
+                file.sidecars,
+                digest,
+                self._look.search,
+            ),
+            *(looked.thumbnail, *seen.size, date_taken(file.path), looked.failure or seen.warning),
+        )
+        row = row._replace(id=stored.files.save(row))
+        stored.mark("collection")
+        if not looked.failure:
+            report.changed += bool(old)
+            report.new += not old
+            report.faces += replace_faces(
+                stored, old, row, looked, self._look.looker.recogniser.fusion
+            )
+            self._tag(stored, file, row)
+
+    def _tag(self, stored: Transaction, file: Listed, row: FileRow) -> None:
+        count, fault = read_tags(stored, row, self._look.looker)
+        self._report.tags += count
+        if fault:
+            self._report.warnings[file.name] = f"Some face tags were not read. {fault}"
+
+    def _drop_set_aside(self, stale: Sequence[Listed]) -> None:
+        """The rows of files that others replaced. What was confirmed in them stays enrolled."""
+        if stale and not self._report.stopped:
+            with self._store.write() as stored:
+                if replaced := [row.id for row in stored.files.all() if SET_ASIDE in row.path]:
+                    stored.files.delete(replaced)
+                    stored.faces.keep_confirmations(stored.faces.unseen_confirmations())
+                    stored.mark("collection")
+                stored.erasure.drop_unused()
+
+    def _group(self) -> None:
+        fusion = self._look.looker.recogniser.fusion
+        with self._store.read() as stored:
+            if not stored.faces.any_ungrouped():
+                return
+            faces = stored.faces.all()
+            pictures = [face.picture or 0 for face in faces]
+            descriptors = stored.pictures.descriptors(pictures, descriptor_size(fusion))
+        labels = grouped(fusion, faces, descriptors).tolist()
+        with self._store.write() as stored:
+            pairs = zip(labels, faces, strict=True)
+            stored.faces.set_clusters(
+                (label, face.id) for label, face in pairs if label != face.cluster
+            )
+            stored.mark("collection")
+
+
+def _is_in_place(row: FileRow) -> bool:
+    """Whether the file is still where it was scanned."""
+    with suppress(OSError):
+        return file_stamp(os.stat(row.path)) == row.stamp or contents_digest(row.path) == row.digest  # noqa: PTH116
+    return False

@@ -1,0 +1,63 @@
+"""Handing names on to photo managers, as face tags."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fewface.collection.copies import Output
+from fewface.collection.sorting import put_sidecars
+from fewface.collection.viewing import Shown, View
+from fewface.errors import PhotoError
+from fewface.images.containers.data import TagError
+from fewface.images.formats import is_video
+from fewface.images.tags.regions import Region
+from fewface.images.tags.sidecars import sidecar_path, sidecars
+from fewface.images.tags.writing import sidecar_bytes, with_tags, write_sidecar
+from fewface.progress import Track
+
+
+@dataclass
+class Tagged:
+    """The sidecars or copies that now hold names, how many `faces` those are, and what `failed`."""
+
+    files: list[Path] = field(default_factory=list)
+    faces: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
+
+
+def tag_files(view: View, output: Output | None, track: Track) -> Tagged:
+    """Names that we wrote earlier and that no longer hold are taken out."""
+    report, naming = Tagged(), view.naming
+    for shown in track(view.shown, "Tagging", len(view.shown)):
+        if is_video(shown.path):
+            continue
+        named = ((naming.identity(row), naming.index.faces[row].box) for row in view.rows(shown))
+        regions = [Region(who.name, box) for who, box in named if who]
+        try:
+            written = _copy(shown, regions, output) if output else _beside(shown, regions)
+        except (PhotoError, OSError) as error:
+            report.failed[shown.name] = getattr(error, "strerror", None) or str(error)
+            continue
+        if regions:
+            report.files += written
+            report.faces += len(regions)
+    return report
+
+
+def _beside(shown: Shown, regions: list[Region]) -> list[Path]:
+    return [write_sidecar(shown.path, regions)] if regions or sidecars(shown.path) else []
+
+
+def _copy(shown: Shown, regions: list[Region], output: Output) -> list[Path]:
+    """Every photo is copied, so that the folder can stand in for the originals."""
+    original = Path(shown.path)
+    needs_sidecar = bool(sidecars(original))
+    try:
+        contents = with_tags(original, regions)
+    except TagError:
+        contents, needs_sidecar = original.read_bytes(), needs_sidecar or bool(regions)
+    beside = (
+        {sidecar_path(original).name: sidecar_bytes(original, regions)} if needs_sidecar else {}
+    )
+    copies = output.put(shown.version, {original.name: contents}, original.stat())
+    put_sidecars(shown, copies, beside, output)
+    return copies

@@ -1,0 +1,199 @@
+"""What is made of a collection: lists, sorted copies, face tags, attendance and blurred copies.
+
+Each takes `paths`, or with none all that was scanned. Files that were not scanned are looked at,
+and are not remembered.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from fewface.collection.attendance import Attendance, take_attendance
+from fewface.collection.blurring import Blurred, Policy, blur_files
+from fewface.collection.copies import check_output, folder_name, shortened
+from fewface.collection.files import list_files
+from fewface.collection.naming import NAMED
+from fewface.collection.sorting import Sorted, copy_file, sort_files
+from fewface.collection.tagging import Tagged, tag_files
+from fewface.collection.viewing import View
+from fewface.errors import InputError
+from fewface.gallery.results import Explanation
+from fewface.gallery.sheets import draw_explanations
+from fewface.gallery.viewing import Looking, Viewing
+from fewface.images.drawing import draw_names
+from fewface.images.formats import is_video
+from fewface.images.pixels import Box
+from fewface.progress import Track, silent
+from fewface.recognition.results import Identified
+from fewface.recognition.sources import NO_PHOTOS, Paths, listed_paths
+
+Folder = str | PathLike[str]
+ONLY_PHOTOS = "Blurring is for photos. A video is not copied, since its faces would stay visible."
+
+
+@dataclass(frozen=True)
+class Found:
+    files: list[str]
+    skipped: dict[str, str]
+
+
+class Exporting(Viewing):
+    def find(
+        self,
+        name: str,
+        paths: Paths = (),
+        *,
+        copy_to: Folder | None = None,
+        cropped: bool = False,
+        false_accept: float | None = None,
+        min_face: int | None = None,
+        track: Track = silent,
+    ) -> Found:
+        """The files in which a person is confirmed or named."""
+        person, out = self.person(name), None if copy_to is None else Path(copy_to)
+        view = _with_faces(self._view(paths, Looking(cropped, min_face, false_accept, track), out))
+        theirs = (view.naming.person == self._column(view.naming, name)) & (
+            view.naming.state <= NAMED
+        )
+        found = [shown for shown in view.shown if theirs[view.rows(shown)].any()]
+        if out and found:
+            with self._output(out, "find") as output:
+                self._note_output(out, None, [person.identity])
+                for shown in track(found, "Copying", len(found)):
+                    copy_file(shown, [""], output)
+        return Found([shown.name for shown in found], view.skipped)
+
+    def sort(
+        self,
+        paths: Paths = (),
+        *,
+        out: Folder,
+        cropped: bool = False,
+        false_accept: float | None = None,
+        min_face: int | None = None,
+        track: Track = silent,
+    ) -> Sorted:
+        """Copy files into a folder for each person in them. Our own stale copies are taken out."""
+        view = _with_faces(
+            self._view(paths, Looking(cropped, min_face, false_accept, track), Path(out))
+        )
+        with self._output(Path(out), "sort") as output:
+            report = sort_files(view, output, track)
+        for person in view.naming.known.identities:
+            if person.label in report.copied:
+                self._note_output(Path(out, folder_name(person.label)), None, [person])
+        return report
+
+    def tag(self, paths: Paths = (), *, out: Folder | None = None, track: Track = silent) -> Tagged:
+        """Write confirmed and named faces as tags: in sidecars, or inside copies in `out`."""
+        view = self._view(
+            paths, Looking(False, None, None, track), None if out is None else Path(out)
+        )
+        if out is None:
+            return tag_files(view, None, track)
+        with self._output(Path(out), "tag") as output:
+            report = tag_files(view, output, track)
+        rows = (row for shown in view.shown for row in view.rows(shown))
+        self._note_output(Path(out), None, filter(None, map(view.naming.identity, rows)))
+        return report
+
+    def attendance(
+        self,
+        paths: Paths = (),
+        *,
+        cropped: bool = False,
+        false_accept: float | None = None,
+        min_face: int | None = None,
+        track: Track = silent,
+    ) -> Attendance:
+        """Who is present in some photos and videos, who is only suggested, and who is absent."""
+        return take_attendance(self._view(paths, Looking(cropped, min_face, false_accept, track)))
+
+    def blur(
+        self,
+        paths: Paths = (),
+        *,
+        out: Folder,
+        only: Sequence[str] = (),
+        except_for: Sequence[str] = (),
+        track: Track = silent,
+    ) -> Blurred:
+        """Save copies with faces covered: by default, those of everyone who is not enrolled.
+
+        Or `only` some people's, or everyone's `except_for` some people's.
+        """
+        if only and except_for:
+            raise InputError("Give either the people to cover or the people to leave, not both.")
+        names = (
+            [only]
+            if isinstance(only, str)
+            else [except_for]
+            if isinstance(except_for, str)
+            else only or except_for
+        )
+        for name in names:
+            self.person(name)
+        check_output(Path(out), given := listed_paths(paths))
+        files = [file.name for file in list_files(given, Path(out))] or [
+            own.file for own in self.scanned_files() if not given
+        ]
+        videos = dict.fromkeys(filter(is_video, files), ONLY_PHOTOS)
+        if not (photos := [file for file in files if file not in videos and Path(file).exists()]):
+            raise InputError(ONLY_PHOTOS if videos else NO_PHOTOS)
+        view = self._view(photos, Looking(False, None, None, track), Path(out))
+        columns = [self._column(view.naming, name) for name in names]
+        policy = Policy(
+            columns if only else None, set(columns or range(len(view.naming.known.numbers)))
+        )
+        boxes = self._boxes_to_cover(view)
+        with self._output(Path(out), "blur") as output:
+            report = blur_files(
+                view, policy, boxes, self._recogniser().models.detector, output, track
+            )
+        report.skipped |= videos
+        return report
+
+    def files_outside(self, paths: Paths, save_to: Folder) -> list[str]:
+        """The files under `paths`, less the pictures that were saved in a folder among them."""
+        check_output(Path(save_to), listed_paths(paths))
+        if not (files := list_files(listed_paths(paths), Path(save_to))):
+            raise InputError(NO_PHOTOS)
+        return [file.name for file in files]
+
+    def save_with_names(self, photo: Identified, folder: Folder) -> Path:
+        """Save a photo with a box and a name on each face. Removing any of them deletes it."""
+        picture = draw_names(photo.file, [(match.box, match.name) for match in photo.matches])
+        wanted = Path(folder, f"{shortened(Path(photo.file).stem)}.jpg")
+        return self._save_picture(
+            picture, wanted, filter(None, (own.identity for own in photo.matches))
+        )
+
+    def save_explanations(self, explanations: Iterable[Explanation], file: Folder) -> Path:
+        """Save a picture of them. Removing anyone who is shown in it deletes it."""
+        found = list(explanations)
+        people = [own.candidate.identity for explanation in found for own in explanation.evidence]
+        unknown = [None for explanation in found if explanation.match.name is None]
+        return self._save_picture(draw_explanations(found), Path(file), [*people, *unknown])
+
+    def _boxes_to_cover(self, view: View) -> dict[str, list[Box]]:
+        """By path: where removed people were, and boxes drawn before a file changed."""
+        boxes: dict[str, list[Box]] = {}
+        with self._store.read() as stored:
+            for shown in view.shown:
+                is_scanned = shown.file.id > 0
+                if file := shown.file if is_scanned else stored.files.at(shown.path):
+                    faces = stored.faces.in_file(file.id)
+                    boxes[shown.path] = [
+                        own.box
+                        for own in faces
+                        if not own.picture or (own.drawn and not is_scanned)
+                    ]
+        return boxes
+
+
+def _with_faces(view: View) -> View:
+    if not any(map(view.rows, view.shown)):
+        reasons = "".join(f" {file}: {reason}" for file, reason in list(view.skipped.items())[:1])
+        raise InputError(f"No face was found in any of these files.{reasons}", "no-face")
+    return view

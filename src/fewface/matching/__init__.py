@@ -1,0 +1,1 @@
+"""From descriptors to scores, thresholds and groups. Arrays in, arrays out."""

@@ -1,0 +1,192 @@
+"""Naming a collection's faces, with the help of its own sure matches.
+
+Each round adds the surest faces to their people's templates and scores everything again. A face
+is always scored by a template that leaves it out. A person's scores are kept for as long as their
+template stands, so a confirmation costs one person's work and not everyone's.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import ceil, log2
+from typing import NamedTuple
+
+import numpy as np
+
+from fewface.matching.cohort import Cohort, Correction
+from fewface.matching.descriptors import VALUE_STEPS, Vectors, compare, shared_bias
+from fewface.matching.fusion import Fusion
+from fewface.matching.templates import Sums
+from fewface.runtime.batching import batches, ranks_within, rows_by_key, slices
+from fewface.runtime.threads import side_by_side
+
+ROUNDS = 2
+# A sure match passes the threshold for this rate, and this share of a person's may be wrong.
+SURE_RATE, FALSE_DISCOVERIES = 0.005, 0.02
+MOST_LEARNT = 100
+# Scores are kept if this share of strangers would reach them against anyone.
+KEPT_RATE = 0.6
+FACES_AT_ONCE, PEOPLE_AT_ONCE = 256, 1024
+_NONE = np.empty(0, int)
+
+
+class Claims(NamedTuple):
+    """A face's row, a person's column and their score. By face, then from the highest score."""
+
+    face: np.ndarray
+    person: np.ndarray
+    score: np.ndarray
+
+    def take(self, kept: np.ndarray) -> "Claims":
+        return Claims(*(part[kept] for part in self))
+
+    def best(self) -> "Claims":
+        return self.take(np.diff(self.face, prepend=-1) > 0)
+
+
+class Learnt(NamedTuple):
+    claims: Claims
+    templates: Vectors
+    correction: Correction
+
+    def scores(self, descriptors: np.ndarray) -> np.ndarray:
+        """Against everyone. A face that was learnt from scores truly only in `claims`."""
+        return (
+            self.correction.compare(Vectors.of(descriptors), self.templates) / self.correction.scale
+        )
+
+
+class Enrolled(NamedTuple):
+    """The gallery's side. `keys` change with a person's faces; `rejected` holds rows of faces."""
+
+    descriptors: np.ndarray
+    owner: np.ndarray
+    strangers: np.ndarray
+    keys: Sequence[bytes]
+    rejected: Mapping[int, np.ndarray]
+
+
+class _Column(NamedTuple):
+    """One template, and its products with the faces that come near it."""
+
+    template: Vectors
+    faces: np.ndarray
+    products: np.ndarray
+
+
+class Learner:
+    """For one set of faces. It is not for threads to share."""
+
+    def __init__(self, fusion: Fusion, descriptors: np.ndarray) -> None:
+        self._fusion, self._descriptors = fusion, descriptors
+        self._bias = Vectors.of(descriptors[:, -3:]).bias
+        self._columns: dict[tuple[object, ...], _Column] = {}
+
+    def learn(self, enrolled: Enrolled, is_open: np.ndarray) -> Learnt:
+        """`is_open` marks the faces that are neither confirmed nor ignored."""
+        cohort = Cohort(enrolled.descriptors, enrolled.owner, enrolled.strangers)
+        people = rows_by_key(enrolled.owner)
+        used: dict[tuple[object, ...], _Column] = {}
+        # In steps, so that one more person seldom changes it.
+        floor = self._fusion.pair_threshold(KEPT_RATE / 2 ** ceil(log2(len(people) + 1)))
+        sure: dict[int, np.ndarray] = {}
+        for _ in range(ROUNDS + 1):
+            keys = [
+                (
+                    floor,
+                    key,
+                    sure.get(person, _NONE).tobytes(),
+                    enrolled.rejected.get(person, _NONE).tobytes(),
+                )
+                for person, key in enumerate(enrolled.keys)
+            ]
+            missing = [person for person, key in enumerate(keys) if key not in self._columns]
+            for few in batches(missing, PEOPLE_AT_ONCE):
+                members = [(enrolled.descriptors[people[one]], sure.get(one, _NONE)) for one in few]
+                for person, column in zip(few, self._score(members, floor), strict=True):
+                    self._columns[keys[person]] = self._sifted(
+                        column, enrolled.rejected.get(person)
+                    )
+            used |= {key: self._columns[key] for key in keys}
+            learnt = self._gathered([used[key] for key in keys], cohort, is_open)
+            sure = self._sure(learnt.claims.best(), len(people))
+        self._columns = used
+        return learnt
+
+    def _score(
+        self, members: Sequence[tuple[np.ndarray, np.ndarray]], floor: float
+    ) -> list[_Column]:
+        """From each person's enrolled descriptors and the rows of their sure faces."""
+        spread, descriptors = self._fusion.spread, self._descriptors
+        faces = [np.concatenate([own, descriptors[rows]]) for own, rows in members]
+        owner = np.repeat(np.arange(len(faces)), list(map(len, faces)))
+        sums = Sums.by_owner(np.concatenate(faces), owner)
+        templates = sums.templates(spread)
+
+        def near(rows: slice) -> list[tuple[np.ndarray, ...]]:
+            parts: list[tuple[np.ndarray, ...]] = []
+            for start in range(rows.start, rows.stop, FACES_AT_ONCE):
+                values = descriptors[start : min(start + FACES_AT_ONCE, rows.stop), : len(spread)]
+                scores = values.astype(np.float32) @ templates.values.T
+                face, person = np.nonzero(scores > floor * VALUE_STEPS**2)
+                parts.append((face + start, person, scores[face, person] / VALUE_STEPS**2))
+            return parts
+
+        pieces = side_by_side(near, slices(len(descriptors), 32 * FACES_AT_ONCE))
+        face, person, found = map(
+            np.concatenate, zip(*(p for own in pieces for p in own), strict=True)
+        )
+        # The gallery may take back some of the bias, but seldom half.
+        kept = found * np.exp(-shared_bias(self._bias[face], templates.bias[person]) / 2) > floor
+        face, found, by_person = face[kept], found[kept], rows_by_key(person[kept])
+        columns = []
+        for number, (_, sure) in enumerate(members):
+            own = by_person.get(number, _NONE)
+            own = own[~np.isin(face[own], sure)]
+            learnt = Vectors.of(descriptors[sure])
+            rest = sums.take([number]).less(Sums.each(learnt)).templates(spread)
+            held_out = np.vecdot(learnt.values, rest.values) / VALUE_STEPS**2
+            scored = np.append(face[own], sure), np.append(found[own], held_out)
+            columns.append(_Column(templates.take([number]), *scored))
+        return columns
+
+    def _sifted(self, column: _Column, rejected: np.ndarray | None) -> _Column:
+        """Without the rejected faces, and those that are more like one of them than the person."""
+        if rejected is None:
+            return column
+        kept, others = ~np.isin(column.faces, rejected), Vectors.of(self._descriptors[rejected])
+        for rows in slices(len(kept), 8 * FACES_AT_ONCE):
+            faces = Vectors.of(self._descriptors[column.faces[rows]])
+            own = column.products[rows] * np.exp(-shared_bias(faces.bias, column.template.bias))
+            kept[rows] &= own > compare(faces, others).max(axis=1)
+        return _Column(column.template, column.faces[kept], column.products[kept])
+
+    def _gathered(self, columns: Sequence[_Column], cohort: Cohort, is_open: np.ndarray) -> Learnt:
+        templates = Vectors(
+            *map(np.concatenate, zip(*(own.template for own in columns), strict=True))
+        )
+        correction = cohort.correction(templates)
+        person = np.repeat(np.arange(len(columns)), [len(own.faces) for own in columns])
+        face, found = (np.concatenate([own[part] for own in columns]) for part in (1, 2))
+        own = correction.take(person)
+        scores = found * own.gains(self._bias[face], templates.bias[person]) / own.scale
+        claims = Claims(face, person, scores).take(is_open[face])
+        # One key sorts several times faster than two; scores are far below 1,000.
+        order = np.argsort(1000.0 * claims.face - claims.score)
+        return Learnt(claims.take(order), templates, correction)
+
+    def _sure(self, best: Claims, people: int) -> dict[int, np.ndarray]:
+        """By Benjamini and Hochberg's rule: among many faces, some stranger always scores well."""
+        best = best.take(best.score > self._fusion.threshold(SURE_RATE, people))
+        best = best.take(np.argsort(-best.score))
+        ranks, counts = ranks_within(best.person) + 1, 2.0 ** np.arange(24)
+        rates = (FALSE_DISCOVERIES * counts / len(self._descriptors)).clip(max=0.01)
+        bars = np.interp(
+            np.log(ranks), np.log(counts), list(map(self._fusion.pair_threshold, rates))
+        )
+        passing = np.zeros(people, int)
+        np.maximum.at(passing, best.person, ranks * (best.score > bars))
+        best = best.take(ranks <= passing[best.person])
+        # Spread over all of them: the very best are often copies of one photo.
+        faces = {
+            person: np.sort(best.face[rows]) for person, rows in rows_by_key(best.person).items()
+        }
+        return {person: own[:: ceil(len(own) / MOST_LEARNT)] for person, own in faces.items()}

@@ -1,0 +1,1 @@
+"""SFace (Zhong et al. 2021), the pretrained embedder."""

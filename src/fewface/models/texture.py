@@ -1,0 +1,89 @@
+"""The default method as an embedder, with filters that were designed once, on public photos.
+
+`FewFace` designs its filters from the gallery's own scatter. Here the scatter is that of thousands
+of other faces, so a face's row depends on nothing but the face. `scripts/fit_tables.py` fits them.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from fewface.faces.batch import FaceBatch
+from fewface.faces.face import Face
+from fewface.methods.default.windows import TIERS, with_mirror
+from fewface.models.protocols import REGIONS_SHAPE
+
+# A covered window lies far from the mean, so its length is turned against it, to this power.
+DISCOUNT = 1.5
+# Without a floor, a window very like the mean would be all noise.
+LEAST_LENGTH = 0.6
+SHARED_AXES, SIDED_AXES = 1024, 384
+
+Filters = Mapping[str, np.ndarray]
+
+
+class Texture:
+    """`filters` holds each tier's `centre` and `filters`, then the `shared` and `sided` axes."""
+
+    files = ()
+    size = SHARED_AXES + SIDED_AXES
+
+    def __init__(self, filters: Filters | None = None) -> None:
+        self._given = filters
+
+    @property
+    def _filters(self) -> Filters:
+        return self._given or shipped_filters()
+
+    def embed(self, faces: FaceBatch, mirror: bool = False) -> np.ndarray:
+        return self.project(*sum_and_difference(responses(faces.texture, self._filters)))
+
+    def project(self, shared: np.ndarray, sided: np.ndarray) -> np.ndarray:
+        filters = self._filters
+        return np.hstack([(shared - filters["mean"]) @ filters["shared"], sided @ filters["sided"]])
+
+    def attribute(self, face: Face, direction: np.ndarray) -> np.ndarray:
+        filters = self._filters
+        seen = responses(FaceBatch([face]).texture, filters)
+        parts = np.split(direction, [filters["shared"].shape[1]])
+        shared, sided = filters["shared"] @ parts[0], filters["sided"] @ parts[1]
+        centred = seen[0] / np.linalg.norm(seen[0].sum(axis=0)) - filters["mean"] / 2
+        amounts, regions = centred * [shared + sided, shared - sided], np.zeros(REGIONS_SHAPE)
+        for name, tier in TIERS.items():
+            count = tier.n_windows * filters[f"{name}.filters"].shape[2]
+            own, amounts = np.split(amounts, [count], axis=1)
+            by_window = own.reshape(2, tier.n_windows, -1).sum(axis=2).T
+            regions += tier.spread(by_window.ravel(), REGIONS_SHAPE)
+        return regions
+
+
+def responses(cells: np.ndarray, filters: Filters) -> np.ndarray:
+    """Every window's filter outputs: (face, half of the face, outputs)."""
+    mirrored, outputs = with_mirror(cells, np), []
+    for name, tier in TIERS.items():
+        own = (tier.view(mirrored, np) - filters[f"{name}.centre"]) @ filters[f"{name}.filters"]
+        lengths = np.sqrt(np.vecdot(own, own)).clip(LEAST_LENGTH)
+        own *= (np.sqrt(tier.weights[::2, None]) / lengths**DISCOUNT)[..., None]
+        by_face = own.reshape(tier.n_windows, 2, len(cells), -1).transpose(2, 1, 0, 3)
+        outputs.append(by_face.reshape(len(cells), 2, -1))
+    return np.concatenate(outputs, axis=2)
+
+
+def sum_and_difference(halves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What the two halves of each face share, at unit length, and how they differ."""
+    shared, sided = halves[:, 0] + halves[:, 1], halves[:, 0] - halves[:, 1]
+    lengths = np.linalg.norm(shared, axis=1, keepdims=True) + 1e-9
+    return shared / lengths, sided / lengths
+
+
+@cache
+def shipped_filters() -> Filters:
+    """Matrices are shipped as small integers, with a `.step` for each column."""
+    with files(__package__).joinpath("texture.npz").open("rb") as file, np.load(file) as saved:
+        return {
+            name: saved[name] * saved.get(f"{name}.step", np.float32(1))
+            for name in saved
+            if not name.endswith(".step")
+        }

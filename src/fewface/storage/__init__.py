@@ -1,0 +1,1 @@
+"""The gallery's SQLite file. docs/file-format.md describes it."""
