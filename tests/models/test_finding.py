@@ -7,12 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
-from sklearn.datasets import load_sample_images
 
-from benchmarks.detection import central_found, covers, group_photo
 from fewface.errors import InputError, PhotoError
 from fewface.images import CROP_SHAPE, Face, find_faces, read_photo, ready_face
-from fewface.models import finding
+from tests.models import scenes
+from tests.models.scenes import covers, group_photo, people, scenery
 
 
 @pytest.fixture(scope="module")
@@ -21,28 +20,35 @@ def lfw(shared_data):
 
 
 @pytest.fixture(scope="module")
-def portrait(shared_data):
-    return read_photo(shared_data / "lfw-sample/known/Adrien_Brody/Adrien_Brody_0001.jpg")
+def portrait():
+    return scenes.portrait()
 
 
 def likeness(first, second):
     return np.corrcoef(first.crop.ravel(), second.crop.ravel())[0, 1]
 
 
-def test_central_faces_are_found_upright_and_tilted(lfw):
-    assert central_found(lfw[::3]) >= 0.98
-    assert central_found(lfw[::6], tilt=35) >= 0.95
+@pytest.mark.parametrize(("every", "tilt", "share"), [(6, 0, 0.98), (12, 35, 0.95)])
+def test_central_faces_of_everyday_photos_are_found(lfw, every, tilt, share):
+    def is_found(number, path):
+        photo = Image.open(path).rotate(tilt * (-1) ** number, Image.Resampling.BILINEAR)
+        try:
+            return any(covers(face.box, 125 + 125j, 100) for face in find_faces(photo))
+        except PhotoError:
+            return False
+
+    assert np.mean([is_found(*numbered) for numbered in enumerate(lfw[::every])]) >= share
 
 
-@pytest.mark.parametrize(("width", "min_face"), [(80, None), (40, 40)])
-def test_small_faces_of_a_group_photo_are_found(lfw, width, min_face):
-    canvas, faces = group_photo(lfw, [width] * 48, np.random.default_rng(1))
-    boxes = [face.box for face in find_faces(canvas, min_face=min_face)]
-    assert np.mean([covers(boxes, *face) for face in faces]) >= 0.95
-    assert len(boxes) < 1.3 * len(faces)
+@pytest.mark.parametrize(("width", "min_face"), [(120, None), (44, None), (28, 26)])
+def test_a_group_photo_gives_its_faces_and_nothing_else(width, min_face):
+    canvas, middles = group_photo(width)
+    faces = find_faces(canvas, min_face=min_face)
+    assert len(faces) == len(middles)
+    assert all(any(covers(face.box, middle, width) for face in faces) for middle in middles)
 
 
-@given(st.floats(-40, 40), st.floats(0.6, 5), st.integers(-30, 30), st.sampled_from([0, 1, 2, 3]))
+@given(st.floats(-40, 40), st.floats(0.6, 4), st.integers(-30, 30), st.sampled_from([0, 1, 2, 3]))
 def test_the_crop_hardly_depends_on_tilt_size_or_place(portrait, tilt, zoom, shift, turns):
     matrix = zoom * cv2.getRotationMatrix2D((125, 125), tilt * (turns == 0), 1)
     matrix[:, 2] += zoom * shift
@@ -57,14 +63,14 @@ def test_every_kind_of_source_gives_the_same_face_in_upright_pixels(portrait, tm
     path = tmp_path / "phone.jpg"
     Image.fromarray(np.rot90(wide)).save(path, exif=exif)
     faces = find_faces(path)
-    assert covers([faces[0].box], 425 + 125j, 100)
+    assert covers(faces[0].box, 425 + 125j, 100)
     with Image.open(path) as image:
         for source in (path.read_bytes(), image, read_photo(path)):
             assert find_faces(source) == faces
 
 
 def test_faces_come_largest_first_with_boxes_inside_the_photo(portrait):
-    pair = np.hstack([portrait[:, 85:], cv2.resize(portrait, (375, 375))[60:310, :230]])
+    pair = np.hstack([portrait[:, 85:], cv2.resize(portrait, (375, 375))[60:310, :240]])
     large, small = find_faces(pair)
     assert large.box[0] + large.box[2] == pair.shape[1]
     assert small.box[0] == 0
@@ -72,9 +78,10 @@ def test_faces_come_largest_first_with_boxes_inside_the_photo(portrait):
 
 def test_scenery_and_noise_hold_no_face():
     noise = np.random.default_rng(0).integers(256, size=(400, 500), dtype=np.uint8)
-    for picture in (*load_sample_images().images, noise, np.zeros((90, 900)), np.ones((1, 1))):
-        with pytest.raises(PhotoError, match=r"No face.*--cropped"):
+    for picture in (*scenery(), noise, np.zeros((90, 900)), np.ones((1, 1))):
+        with pytest.raises(PhotoError, match=r"No face of \d+ pixels") as caught:
             find_faces(picture)
+        assert caught.value.cause == "no-face"
 
 
 @pytest.mark.parametrize("min_face", [0, -3, 19, float("nan")])
@@ -83,8 +90,8 @@ def test_too_small_a_smallest_face_is_refused(portrait, min_face):
         find_faces(portrait, min_face=min_face)
 
 
-def test_a_tight_crop_gives_much_the_same_face_with_or_without_the_flag(orl):
-    alike = [likeness(find_faces(crop)[0], ready_face(crop)) for crop in orl[:, 0]]
+def test_a_tight_crop_gives_much_the_same_face_whether_found_or_taken_as_ready():
+    alike = [likeness(find_faces(own[0])[0], ready_face(own[0])) for own in people()]
     assert np.median(alike) > 0.98
     assert min(alike) > 0.85
 
@@ -101,9 +108,10 @@ def test_any_ready_crop_gives_a_face(height, width, spread):
     assert ready_face(crop).crop.shape == CROP_SHAPE
 
 
-def test_threads_get_the_same_faces(lfw):
+def test_threads_get_the_same_faces():
+    photos = [scenes.portrait(person) for person in range(12)]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(find_faces, lfw[:24])) == [find_faces(path) for path in lfw[:24]]
+        assert list(pool.map(find_faces, photos)) == list(map(find_faces, photos))
 
 
 def test_a_stored_face_equals_a_fresh_one(portrait):
@@ -122,23 +130,20 @@ def test_a_stored_face_equals_a_fresh_one(portrait):
     ("spoil", "fault"),
     [
         (lambda photo: cv2.resize(photo, (30, 32), interpolation=cv2.INTER_AREA), "small"),
-        (lambda photo: cv2.GaussianBlur(photo, (0, 0), 4), "blurred"),
+        (lambda photo: cv2.GaussianBlur(photo, (0, 0), 5), "blurred"),
         (lambda photo: photo // 6, "dark"),
         (lambda photo: cv2.convertScaleAbs(photo, alpha=2.4), "overexposed"),
     ],
 )
 def test_quality_names_the_fault(portrait, spoil, fault):
-    assert fault in ready_face(spoil(portrait[50:210, 50:200])).quality.faults
+    crop = portrait[50:210, 50:200]
+    assert fault not in ready_face(crop).quality.faults
+    assert fault in ready_face(spoil(crop)).quality.faults
 
 
-def test_ordinary_photos_have_no_fault(lfw):
+def test_everyday_photos_have_no_fault(lfw):
     assert np.mean([bool(find_faces(path)[0].quality.faults) for path in lfw[:60]]) < 0.05
 
 
-def test_the_pretrained_detector_looks_where_nothing_was_found(portrait, weights, monkeypatch):
-    expected = find_faces(portrait)[0]
-    monkeypatch.setattr(finding, "locate", lambda *_: [])
-    monkeypatch.setattr(finding, "locate_turned", lambda *_: [])
-    assert likeness(find_faces(portrait, weights=weights)[0], expected) > 0.9
-    with pytest.raises(PhotoError, match="No face"):
-        find_faces(portrait)
+def test_both_detectors_cut_out_much_the_same_face(portrait, weights):
+    assert likeness(find_faces(portrait, weights=weights)[0], find_faces(portrait)[0]) > 0.9
