@@ -98,7 +98,7 @@ def test_enrol_identify_correct_and_remove(page, gallery, photos, tmp_path):
     expect(page.locator(".box")).to_have_text(["Subject 2", "Unknown"])
 
 
-def test_one_of_several_faces_is_clicked_and_a_crop_is_taken_whole(page, gallery, photos):
+def test_one_of_several_faces_is_clicked_and_a_blank_is_no_crop(page, gallery, photos):
     pair = photos.scene((20, 1), (21, 1))
     page.goto("/")
     choose(page, pair=pair, plain=photos.blank())
@@ -109,7 +109,7 @@ def test_one_of_several_faces_is_clicked_and_a_crop_is_taken_whole(page, gallery
     expect_heading(page, "1 photo added, 1 skipped")
     assert gallery.photo(1).face == gallery.faces(pair)[1]
     click(page, "Use as a cropped face")
-    expect_heading(page, "2 photos added")
+    expect(page.get_by_role("alert")).to_contain_text("No face can be made out")
 
 
 def test_a_face_that_was_picked_by_size_can_be_swapped(page, gallery, photos, tmp_path):
@@ -143,7 +143,7 @@ def test_paths_name_people(page):
     assert names("club/A/1.jpg", "club/logo.png") == [["A", 1], ["", 1]]
 
 
-def test_the_camera_enrols_and_is_switched_off(page, gallery):
+def test_the_camera_takes_a_photo_and_is_switched_off(page, gallery):
     page.goto("/")
     page.get_by_label("Kind of photo").select_option("Already cropped to a face")
     click(page, "Camera")
@@ -151,8 +151,7 @@ def test_the_camera_enrols_and_is_switched_off(page, gallery):
     track = page.evaluate_handle("document.querySelector('video').srcObject.getTracks()[0]")
     click(page, "Use 1 photo")
     type_name(page, "Test card")
-    expect_heading(page, "1 photo added")
-    assert counts(gallery) == {"Test card": 1}
+    expect_heading(page, "0 photos added, 1 skipped")
     assert track.evaluate("track => track.readyState") == "ended"
 
 

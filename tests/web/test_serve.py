@@ -23,7 +23,7 @@ def test_the_command_loses_nothing_while_clients_identify(enrolled, path, galler
 
 
 def test_what_cannot_be_served_is_refused_at_the_start(server, gallery, tmp_path):
-    with pytest.raises(InputError, match="--port"):
+    with pytest.raises(InputError, match="Cannot listen"):
         Server(gallery, port=httpx.URL(server.url).port)
     with pytest.raises(GalleryError, match="no folder"):
         Server(Gallery(tmp_path / "mistyped" / "club.db"))

@@ -1,6 +1,6 @@
 """What the API takes and gives."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -100,6 +100,8 @@ class Enrolment(BaseModel):
 class Candidate(BaseModel):
     name: str
     score: float = Field(description="Higher is more alike. It is not a probability.")
+    person_id: str | None
+    metadata: dict[str, Any]
 
 
 class Answer(BaseModel):
@@ -107,6 +109,13 @@ class Answer(BaseModel):
     name: str | None = Field(description="Null for an unknown face.")
     score: float = Field(description="The best candidate's, for an unknown face too.")
     threshold: float
+    person_id: str | None
+    metadata: dict[str, Any]
+    enrolled: bool
+    fault: str | None
+    time: float | None
+    start: float | None
+    end: float | None
 
 
 class Match(Answer):

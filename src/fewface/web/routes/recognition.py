@@ -107,6 +107,4 @@ def _evidence(gallery: Gallery, explanation: Explanation) -> Iterator[schemas.Ev
                 regions = pictures.as_data_url(explanation.overlay(rank))
             else:
                 photo_id, regions = gallery.person(candidate.name).photo_ids[0], None
-            yield schemas.Evidence(
-                name=candidate.name, score=candidate.score, photo_id=photo_id, regions=regions
-            )
+            yield schemas.Evidence(**vars(candidate), photo_id=photo_id, regions=regions)
