@@ -6,6 +6,7 @@ from typing import Literal
 Cause = Literal[
     "no-face",
     "not-a-face",
+    "unreadable",
     "several-faces",
     "enrolled-as-other",
     "name-taken",
@@ -21,6 +22,8 @@ Cause = Literal[
     "damaged-photo",
     "damaged-descriptors",
     "port-taken",
+    "outside-folders",
+    "busy",
 ]
 
 OUT_OF_MEMORY = "There is not enough free memory. Nothing that was saved before is lost."

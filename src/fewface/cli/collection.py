@@ -8,16 +8,13 @@ import typer
 from fewface.cli import options
 from fewface.cli.console import notices, print_csv, print_json, track
 from fewface.cli.options import counted, open_gallery
-from fewface.cli.rows import csv_row, place_of
+from fewface.cli.rows import place_of
 from fewface.names import printable
+from fewface.recognition.rows import FACE_COLUMNS, csv_row
 
 if TYPE_CHECKING:
     from fewface.gallery import Gallery, ScannedFace
 
-CSV_COLUMNS = (
-    *("id", "file", "left", "top", "width", "height", "time", "start", "end", "state", "name"),
-    *("person_id", "group", "best", "score", "fault"),
-)
 FaceIds = Annotated[list[str], typer.Argument(metavar="FACE...", help="Ids of faces or groups.")]
 Person = Annotated[
     str | None, typer.Option("--name", metavar="NAME", help="A person's name or ID.")
@@ -87,7 +84,7 @@ def faces(
     if as_json:
         print_json([face.as_dict() for face in found])
     elif as_csv:
-        print_csv(CSV_COLUMNS, (csv_row(face.as_dict()) for face in found))
+        print_csv(FACE_COLUMNS, (csv_row(face.as_dict()) for face in found))
     else:
         for face in found:
             print(_line(face))

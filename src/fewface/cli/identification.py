@@ -10,14 +10,10 @@ from fewface.cli import options
 from fewface.cli.console import print_csv, print_json, track
 from fewface.cli.options import open_gallery
 from fewface.cli.remedies import with_remedy
-from fewface.cli.rows import csv_row, match_line
+from fewface.cli.rows import match_line
 from fewface.cli.weights import offer_weights
 from fewface.errors import PhotoError
-
-CSV_COLUMNS = (
-    *("file", "left", "top", "width", "height", "name", "score", "threshold"),
-    *("best", "runner_up", "runner_up_score", "error", "person_id", "fault", "start", "end"),
-)
+from fewface.recognition.rows import MATCH_COLUMNS, csv_row
 
 
 def identify(
@@ -68,7 +64,7 @@ def _print_items(items: list[dict[str, Any]], as_json: bool, as_csv: bool) -> No
     if as_json:
         print_json(items)
     elif as_csv:
-        print_csv(CSV_COLUMNS, map(csv_row, items))
+        print_csv(MATCH_COLUMNS, map(csv_row, items))
     else:
         for item in items:
             print(match_line(item))

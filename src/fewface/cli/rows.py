@@ -1,18 +1,8 @@
-"""A face as a line of text or a row of a spreadsheet."""
+"""A face as a line of text."""
 
 from typing import Any
 
 from fewface.names import Identity, printable
-
-
-def csv_row(item: dict[str, Any]) -> dict[str, Any]:
-    if "error" in item:
-        return item
-    row = item | dict(zip(("left", "top", "width", "height"), item["box"], strict=True))
-    columns = ("best", "score"), ("runner_up", "runner_up_score")
-    for (name, score), candidate in zip(columns, item["candidates"], strict=False):
-        row |= {name: candidate["name"], score: candidate["score"]}
-    return row
 
 
 def place_of(item: dict[str, Any]) -> str:

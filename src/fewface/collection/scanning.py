@@ -54,8 +54,14 @@ class Scanner:
         self._store, self._look, self._scheduler = store, look, scheduler
         self._report = Scan()
 
-    def run(self, paths: Sequence[str], track: Track, stop: Callable[[], bool]) -> Scan:
-        files, report = list_files(paths), self._report
+    def run(
+        self,
+        paths: Sequence[str],
+        track: Track,
+        stop: Callable[[], bool],
+        allowed: Callable[[str], bool],
+    ) -> Scan:
+        files, report = [file for file in list_files(paths) if allowed(file.path)], self._report
         with self._store.read() as stored:
             known, roots = {row.path: row for row in stored.files.all()}, stored.files.roots()
         given = [os.path.realpath(path) for path in paths]

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -68,6 +69,10 @@ class GalleryBase:
     def would_lack_weights(self) -> bool:
         """Whether it is about to be made without weights, only because none are installed."""
         return self._choice is None and not are_installed() and not self.exists()
+
+    def weights_in_use(self) -> Path | None:
+        """The folder of the weights that it answers with, or would be made with."""
+        return self._recogniser().weights
 
     def revision(self) -> str | None:
         """Changes whenever anything in the gallery does."""

@@ -32,16 +32,18 @@ class Browsing(People):
         scheduler: str | None = None,
         track: Track = silent,
         stop: Callable[[], bool] = lambda: False,
+        allowed: Callable[[str], bool] = lambda _: True,
     ) -> Scan:
         """Remember the faces of photos and videos, looking only at what is new or has changed.
 
         Faces that other programs have named are confirmed. It ends early once `stop` says so.
+        A file whose path is not `allowed` is passed over unread.
         """
         given = listed_paths(paths)
         check_paths(given)
         look = FileLooker(Looker(self._recogniser(track), cropped, min_face))
         self.create()
-        return Scanner(self._store, look, scheduler).run(given, track, stop)
+        return Scanner(self._store, look, scheduler).run(given, track, stop, allowed)
 
     def forget(self, paths: Paths) -> int:
         """Erase all that was remembered of some files and folders. Returns how many files.
@@ -129,6 +131,9 @@ class Browsing(People):
 
     def count_files(self, paths: Paths = (), *, people: Iterable[str] = ()) -> int:
         return len(self._files(self._naming(), paths, people))
+
+    def scanned_paths(self, paths: Paths = ()) -> list[str]:
+        return [file.path for file in _under(self._naming(), paths)]
 
     def scanned_file(self, file: int) -> ScannedFile:
         naming = self._naming()

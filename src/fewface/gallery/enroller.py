@@ -10,7 +10,7 @@ import numpy as np
 from fewface.errors import GalleryError
 from fewface.gallery.identifying import answer
 from fewface.gallery.people import find_or_add, find_person, identity_of
-from fewface.gallery.planning import Request, without_counter
+from fewface.gallery.planning import Request, series_key, without_counter
 from fewface.gallery.results import Enrolment
 from fewface.gallery.snapshot import Snapshot
 from fewface.matching.descriptors import Vectors, compare
@@ -65,6 +65,7 @@ class Enroller:
         *,
         face: int | None = None,
         join_numbered: bool = False,
+        choose_faces: bool = True,
     ) -> list[Enrolment]:
         for index, (person, photo, fault) in enumerate(requests):
             if fault:
@@ -73,7 +74,9 @@ class Enroller:
         for _ in track(self._read(requests, face, join_numbered), "Enrolling", readable):
             pass
         self._save([one for alike in self._numbered.values() for one in self._joined(alike)])
-        while self._settle_crowded(by_size=False) or self._settle_crowded(by_size=True):
+        while choose_faces and (
+            self._settle_crowded(by_size=False) or self._settle_crowded(by_size=True)
+        ):
             pass
         for index, (person, seen) in self._crowded.items():
             reason = f"It shows {len(seen.faces)} faces and none is clearly {person.name}'s."
@@ -111,7 +114,7 @@ class Enroller:
                 elif person and len(seen.faces) > 1:
                     self._crowded[index] = person, seen
                 elif person and join_numbered:
-                    stem = name_key(without_counter(person.name))
+                    stem = series_key(person.name)
                     self._numbered.setdefault(stem, []).append(_Ready(index, person, seen))
                 else:
                     ready.append(_Ready(index, person, seen, chosen=face is not None))

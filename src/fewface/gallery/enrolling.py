@@ -62,17 +62,22 @@ class Enrolling(People):
         photos: Sequence[tuple[str, str, Any]],
         *,
         by_file_name: bool = False,
+        choose_faces: bool = True,
         cropped: bool = False,
         min_face: int | None = None,
         track: Track = silent,
     ) -> list[Enrolment]:
-        """Carry out a `plan_enrolment`, from triples of a person's name, a file's and its photo."""
+        """Carry out a `plan_enrolment`, from triples of a person's name, a file's and its photo.
+
+        To do so in parts, give each part without `choose_faces`, which skips the photos that show
+        several, and then give those again together.
+        """
         requests = [
             Request(clean_identity(name), Labelled(file, label(photo).source))
             for name, file, photo in photos
         ]
         enroller = self._enroller(requests, cropped, min_face, track)
-        return enroller.run(requests, track, join_numbered=by_file_name)
+        return enroller.run(requests, track, join_numbered=by_file_name, choose_faces=choose_faces)
 
     def enrol_roster(
         self,

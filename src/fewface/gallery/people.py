@@ -43,6 +43,11 @@ class People(GalleryBase):
         with self._store.read() as stored:
             return stored_photo(stored, photo_id)
 
+    def strangers(self) -> list[int]:
+        """The ids of the strangers' photos."""
+        with self._store.read() as stored:
+            return stored.photos.of(None)
+
     def owner(self, photo_id: int) -> str | None:
         """Whose photo this is; None for a stranger's."""
         with self._store.read() as stored:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fewface.errors import InputError
 from fewface.gallery.folders import name_files
 from fewface.images.formats import LITTER, is_photo, walk_files
-from fewface.names import Identity, clean_name
+from fewface.names import Identity, clean_name, name_key
 from fewface.recognition.sources import NO_PHOTOS, Labelled, label
 
 NOT_IN_A_FOLDER = "It is not inside a person's folder."
@@ -100,3 +100,8 @@ def _planned(file: Path, name: str | None) -> Planned:
 
 def without_counter(name: str) -> str:
     return COUNTER.sub("", name).strip() or name
+
+
+def series_key(name: str) -> str:
+    """Shared by names that differ only by a counter. Their files must be enrolled in one call."""
+    return name_key(without_counter(name))

@@ -75,7 +75,9 @@ def _shrunk(pixels: np.ndarray, reduction: int) -> np.ndarray:
 
 
 def damaged(reason: object) -> PhotoError:
-    return PhotoError(f"Damaged or unsupported image: {str(reason).strip().rstrip('.')}.")
+    return PhotoError(
+        f"Damaged or unsupported image: {str(reason).strip().rstrip('.')}.", "unreadable"
+    )
 
 
 @contextmanager
