@@ -1,6 +1,7 @@
 import io
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +11,12 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
+from fewface import Gallery
 from fewface.cli.app import main
 from fewface.models.weights import FOLDER_VARIABLE
 from fewface.runtime import devices
 from scripts import copy_weights
+from tests.gallery.helpers import PEOPLE, enrol_people
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -55,7 +58,7 @@ def run(monkeypatch, capsys, tmp_path):
 
     def run(line, typed=""):
         monkeypatch.setattr(sys, "argv", ["fewface", *shlex.split(line)])
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed) if isinstance(typed, str) else typed)
         with pytest.raises(SystemExit) as exit_:
             main()
         return Run(exit_.value.code, *capsys.readouterr())
@@ -95,3 +98,24 @@ def scheduler():
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as local:
         yield local.scheduler_address
+
+
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    path = tmp_path_factory.mktemp("gallery") / "built.db"
+    enrol_people(Gallery(path, weights=False), range(PEOPLE))
+    return path
+
+
+@pytest.fixture
+def path(tmp_path):
+    """For a gallery, alone in its folder."""
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home" / "club.db"
+
+
+@pytest.fixture
+def club(built_once, path):
+    """Ten people, P0 to P9, with three photos each and no weights."""
+    shutil.copy(built_once, path)
+    return Gallery(path)

@@ -16,8 +16,8 @@ import numpy as np
 import pytest
 
 from fewface import Gallery
+from fewface.collection import copies
 from fewface.errors import InputError
-from fewface.gallery import copies
 from tests.gallery.helpers import ROOT, face, python, write
 
 
@@ -100,7 +100,7 @@ def test_litter_and_the_gallery_itself_are_no_failures(run):
         ("find club.db ada people", 1, "Did you mean 'Ada Lovelace'?"),
         ("group club.db people --name Grace", 2, "GROUP=NAME"),
         ("sort club.db club.db --out sorted", 1, "No face was found in any"),
-        ("sort club.db people --cropped --out club.db/in", 1, "Lovelace: Not a directory."),
+        ("sort club.db people --cropped --out club.db/in", 1, "0.jpg: Not a directory."),
     ],
 )
 def test_a_slip_is_named(run, line, code, message):
@@ -131,7 +131,7 @@ def test_a_run_that_is_cut_short_prints_what_it_found(run, monkeypatch, fault, c
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr(copies, "save_with_names", fail)
+    monkeypatch.setattr(Gallery, "save_with_names", fail)
     result = run("identify club.db people --cropped --json --save named")
     assert (result.code, len(json.loads(result.out))) == (code, 1)
     assert message in result.err
@@ -197,10 +197,10 @@ def test_a_copy_takes_the_originals_mode_but_leaves_an_equal_file_alone(tmp_path
     original = tmp_path / "1.jpg"
     original.write_bytes(b"photo")
     original.chmod(0o644)
-    copy = copies.copy_photo(str(original), tmp_path / "out")
+    copy = copies.place(b"photo", tmp_path / "out/1.jpg", original.stat())
     assert copy.stat().st_mode & 0o777 == 0o644
     copy.chmod(0o600)
-    assert copies.copy_photo(str(original), tmp_path / "out") == copy
+    assert copies.place(b"photo", copy, original.stat()) == copy
     assert copy.stat().st_mode & 0o777 == 0o600
 
 
@@ -227,7 +227,7 @@ def test_ctrl_c_while_the_command_loads_is_quiet(tmp_path, module, becomes):
 @pytest.mark.usefixtures("ada")
 @pytest.mark.parametrize(
     "step",
-    ["images.decoding._decode", "models.finding.locate_in_crop", "images.drawing.ImageDraw.Draw"],
+    ["images.decoders.jpeg._Picture._draw", "faces.face.cut", "images.drawing.ImageDraw.Draw"],
 )
 @pytest.mark.parametrize(
     "exhaust", [lambda: bytearray(2**60), lambda: cv2.resize(np.zeros((1, 1)), (2**28, 2**28))]

@@ -1,25 +1,82 @@
-"""Generated people, whom any working method tells apart, and ways to compare galleries."""
+"""Real people from the demo's ORL photos, scenes made of them, and ways to compare galleries."""
 
+import io
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from scripts.make_format_1_gallery import generated_face
+from fewface.gallery.demo import INTACT_BYTES, orl_cast
+from fewface.images import Face, ready_face
 
 ROOT = Path(__file__).parents[2]
 PEOPLE = 10
 PHOTOS = 3
+# ORL's numbers. The first 13 have ten intact photos, and the others seven or more.
+SUBJECTS = (11, 12, 18, 22, 27, 5, 6, 26, 35, 34, 10, 16, 40, 24, 31, 14, 13, 32, 39, 33, 20, 1)
+STRANGERS = range(14, len(SUBJECTS))
+PROBE = 6
+"""A photo that everyone has, and no fixture enrols."""
+SLOT = 200
 
-face = cache(generated_face)
+
+@cache
+def _files(person):
+    folder = orl_cast().strangers[0].parents[1] / f"s{SUBJECTS[person]}"
+    return [file for file in sorted(folder.glob("*.pgm")) if file.stat().st_size == INTACT_BYTES]
 
 
-def write(file, person, photo):
+def crop(person, photo=PROBE):
+    return np.array(Image.open(_files(person)[photo]))
+
+
+@cache
+def face(person, photo=PROBE):
+    return ready_face(crop(person, photo))
+
+
+def encoded(picture, kind="JPEG", **options):
+    buffer = io.BytesIO()
+    image = Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture
+    image.save(buffer, kind, **{"quality": 95} | options)
+    return buffer.getvalue()
+
+
+def face_of(picture):
+    return Face(encoded(picture), (0, 0, 112, 112))
+
+
+def save(file, contents):
     Path(file).parent.mkdir(parents=True, exist_ok=True)
-    Path(file).write_bytes(face(person, photo).jpeg)
+    Path(file).write_bytes(contents)
+    return Path(file)
+
+
+def write(file, person, photo=PROBE):
+    return save(file, encoded(crop(person, photo)))
+
+
+def scene(*crops, slot=330):
+    """A grey photo of crops in a row; each is given with its enlargement."""
+    canvas = Image.new("L", (slot * len(crops), round(1.2 * slot)), 60)
+    for place, (one, scale) in enumerate(crops):
+        size = round(one.shape[1] * scale), round(one.shape[0] * scale)
+        canvas.paste(Image.fromarray(one).resize(size), (slot * place + slot // 6, slot // 5))
+    return np.array(canvas)
+
+
+def group_photo(*people, photo=PROBE):
+    """Each person in a SLOT of their own."""
+    return scene(*((crop(person, photo), 1.3) for person in people), slot=SLOT)
+
+
+def write_group(file, *people, photo=PROBE, **options):
+    return save(file, encoded(group_photo(*people, photo=photo), **options))
 
 
 def enrol_people(gallery, people, photos=PHOTOS):
@@ -27,10 +84,10 @@ def enrol_people(gallery, people, photos=PHOTOS):
         gallery.enrol(f"P{person}", [face(person, photo) for photo in range(photos)])
 
 
-def answers(gallery, people=(0, 1, 2, 99)):
+def answers(gallery, people=(0, 1, 2, STRANGERS[0])):
     """Each probe's candidates and threshold, flat, for pytest.approx."""
     found = {}
-    photos = gallery.identify_all([face(person, 9) for person in people])
+    photos = gallery.identify_all(map(face, people))
     for person, photo in zip(people, photos, strict=True):
         (match,) = photo.matches
         found[f"{person} threshold"] = match.threshold
@@ -39,7 +96,18 @@ def answers(gallery, people=(0, 1, 2, 99)):
 
 
 def name_of(gallery, person):
-    return gallery.identify(face(person, 9))[0].name
+    return gallery.identify(face(person))[0].name
+
+
+def sql(path, statement, *parameters):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(statement, parameters).fetchall()
+
+
+def tree(folder):
+    """The contents of every file under a folder, by its path from there."""
+    files = (file for file in Path(folder).rglob("*") if file.is_file())
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
 def python(code, *arguments):
@@ -47,12 +115,3 @@ def python(code, *arguments):
     prelude = "import sys; from fewface import Gallery; from tests.gallery.helpers import *\n"
     command = [sys.executable, "-c", prelude + code, *map(str, arguments)]
     return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
-
-
-def scene(*crops):
-    """A grey photo of crops in a row; each is given with its enlargement."""
-    canvas = Image.new("L", (330 * len(crops), 400), 60)
-    for place, (crop, scale) in enumerate(crops):
-        size = round(crop.shape[1] * scale), round(crop.shape[0] * scale)
-        canvas.paste(Image.fromarray(crop).resize(size), (330 * place + 50, 70))
-    return np.array(canvas)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fewface import Gallery
-from fewface.gallery.names import mentions
+from fewface.names import mentions
 from tests.gallery.helpers import face
 
 

@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fewface.errors import UnavailableError
 from fewface.progress import Track
@@ -39,8 +38,8 @@ class ModelFile:
             raise UnavailableError(f"{path} {fault}.", "weights-missing")
         return contents
 
-    def fetch(self, folder: Path, track: Track) -> None:
-        """Download the file from the first source that has it whole."""
+    def download(self, folder: Path, track: Track) -> bytes:
+        """From the first source that has the file whole. `folder` is where it is wanted."""
         from http.client import HTTPException
         from urllib.request import urlopen
 
@@ -57,11 +56,7 @@ class ModelFile:
             if fault := self._fault(contents):
                 failures.append(f"{url} {fault}")
                 continue
-            # It takes its place only when whole.
-            with TemporaryDirectory(prefix=".fetching-", dir=folder) as scratch:
-                Path(scratch, self.name).write_bytes(contents)
-                Path(scratch, self.name).replace(folder / self.name)
-            return
+            return contents
         raise UnavailableError(
             f"Could not download {self.name}; is this machine offline? Try again, or save it "
             f"from another machine into {folder}. Tried {'; '.join(failures)}."

@@ -4,6 +4,7 @@ import hashlib
 import os
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 
@@ -56,13 +57,20 @@ def download_size() -> int:
     return sum(file.size for file in model_files())
 
 
-def fetch_weights(folder: Path | None = None, track: Track = silent) -> Path:
+def fetch_weights(folder: str | os.PathLike[str] | None = None, track: Track = silent) -> Path:
     """Download whichever files are absent or damaged, and return their folder."""
-    home = (folder or weights_folder()).expanduser()
+    home, downloads = Path(folder or weights_folder()).expanduser(), {}
     home.mkdir(parents=True, exist_ok=True)
     for file in model_files():
         try:
             file.read(home)
         except UnavailableError:
-            file.fetch(home, track)
+            downloads[file.name] = file.download(home, track)
+    # All or none: one file without the other would stop every new gallery.
+    if downloads:
+        with TemporaryDirectory(prefix=".fetching-", dir=home) as scratch:
+            for name, contents in downloads.items():
+                Path(scratch, name).write_bytes(contents)
+            for name in downloads:
+                Path(scratch, name).replace(home / name)
     return home

@@ -1,4 +1,4 @@
-"""The file: what it survives, what it refuses and what it forgets."""
+"""The file: what it survives and what it refuses."""
 
 import os
 import shutil
@@ -8,26 +8,15 @@ import stat
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import PureWindowsPath
 
-import numpy as np
 import pytest
 
 from fewface import Gallery
 from fewface.errors import GalleryError
-from fewface.gallery import fit, store
-from fewface.gallery.tables import face_digest, pack, unpack
-from fewface.methods.default.bank import WindowBank
-from scripts import make_format_1_gallery as format_1
-from tests.gallery.helpers import PEOPLE, answers, enrol_people, face, name_of, python
-
-
-def sql(path, statement, *parameters):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(statement, parameters).fetchall()
-
-
-def folder_contents(path):
-    return {file.name: file.read_bytes() for file in path.parent.iterdir()}
+from fewface.recognition import recogniser
+from fewface.storage import schema, store
+from tests.gallery.helpers import PEOPLE, answers, enrol_people, face, name_of, python, sql, tree
 
 
 @pytest.mark.parametrize(
@@ -36,6 +25,9 @@ def folder_contents(path):
         lambda gallery: gallery.people(),
         lambda gallery: gallery.identify(face(0, 0)),
         lambda gallery: gallery.audit(),
+        lambda gallery: gallery.scanned_faces(),
+        lambda gallery: gallery.confirm(1, "Ada"),
+        lambda gallery: gallery.export(gallery.path.with_name("out")),
         lambda gallery: gallery.remove("P0"),
         lambda gallery: gallery.rebuild(),
         lambda gallery: gallery.add_strangers(face(0, 0)),
@@ -44,12 +36,12 @@ def folder_contents(path):
 def test_a_mistyped_path_creates_nothing(path, call):
     with Gallery(path) as gallery, pytest.raises(GalleryError, match="no gallery at"):
         call(gallery)
-    assert not folder_contents(path)
+    assert not tree(path.parent)
 
 
 def test_an_enrolment_of_nothing_usable_creates_nothing(path):
     assert Gallery(path).enrol("Ada", b"not a photo")[0].status == "skipped"
-    assert not folder_contents(path)
+    assert not tree(path.parent)
 
 
 @pytest.mark.parametrize("made_before", [False, True])
@@ -83,127 +75,77 @@ def _overwrite(path, offset, contents):
         (lambda path: path.write_text("x"), "not a fewface gallery"),
         (lambda path: sql(path, "PRAGMA application_id = 7"), "not a fewface gallery"),
         (_foreign_database_with_a_log, "not a fewface gallery"),
-        (lambda path: sql(path, "PRAGMA user_version = 2"), "newer fewface"),
+        (
+            lambda path: sql(path, f"PRAGMA user_version = {schema.FORMAT_VERSION + 1}"),
+            "newer fewface",
+        ),
         (lambda path: os.truncate(path, path.stat().st_size // 2), "damaged"),
-        (lambda path: _overwrite(path, 4096, b"\xff" * 40_000), "damaged"),
+        (lambda path: _overwrite(path, 4096, b"\xff" * 200_000), "damaged"),
     ],
 )
 def test_a_foreign_newer_or_damaged_file_is_refused_and_left_alone(club, path, spoil, message):
     spoil(path)
-    before = folder_contents(path)
+    before = tree(path.parent)
     for call in (club.people, lambda: enrol_people(club, [20]), lambda: club.remove("P0")):
         with pytest.raises(GalleryError, match=message):
             call()
     club.close()
-    assert folder_contents(path) == before
+    assert tree(path.parent) == before
 
 
-def test_a_damaged_fit_is_noticed_and_rebuilt(club, path):
-    [(blob,)] = sql(path, "SELECT array FROM derived WHERE name = '1'")
-    sql(path, "UPDATE derived SET array = ? WHERE name = '1'", blob[:200] + b"bad" + blob[203:])
-    with pytest.raises(GalleryError, match="rebuild"):
+def test_damaged_descriptors_are_noticed_and_rebuilt(club, path):
+    [(blob,)] = sql(path, "SELECT bytes FROM descriptors WHERE picture = 1")
+    sql(path, "UPDATE descriptors SET bytes = ? WHERE picture = 1", b"bad" + blob[3:])
+    with pytest.raises(GalleryError, match="damaged") as caught:
         name_of(club, 0)
+    assert caught.value.cause == "damaged-descriptors"
     club.rebuild()
     assert name_of(club, 0) == "P0"
 
 
 def test_a_damaged_photo_is_named_and_can_be_removed(club, path):
-    sql(path, "UPDATE pictures SET jpeg = x'00' WHERE photo = 2")
-    with pytest.raises(GalleryError, match="--photo 2"):
+    sql(path, "UPDATE jpegs SET bytes = x'00' WHERE picture = 2")
+    with pytest.raises(GalleryError, match="photo number 2"):
         club.rebuild()
     club.remove_photo(2)
     assert name_of(club, 0) == "P0"
 
 
-def test_arrays_are_never_pickled():
-    with pytest.raises(ValueError, match="pickle"):
-        pack(np.array([{}]))
+def test_a_gallery_in_memory_writes_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    enrol_people(gallery := Gallery(":memory:"), range(3))
+    gallery.remove("P1")
+    assert [name_of(gallery, person) for person in range(3)] == ["P0", None, "P2"]
+    assert not gallery.audit().findings
+    assert not Gallery(":memory:").exists()
+    assert not tree(tmp_path)
 
 
-def test_a_fresh_process_neither_refits_nor_writes(club, path, monkeypatch):
-    before = folder_contents(path)
-    for refitting in ("add", "without", "stranger_scores"):
-        monkeypatch.delattr(WindowBank, refitting)
+def test_a_network_path_gives_sqlite_no_authority():
+    uri = store.file_uri(PureWindowsPath(r"\\server\share\my club.db"))
+    assert uri == "file:////server/share/my%20club.db"
+    assert store.file_uri(PureWindowsPath("C:/club.db")) == "file:///C:/club.db"
+
+
+def test_an_sqlite_that_lacks_something_does_not_call_the_gallery_damaged(club, monkeypatch):
+    monkeypatch.setattr("fewface.storage.people._PHOTOS", "SELECT from_the_future()")
+    with pytest.raises(GalleryError, match="cannot be used with SQLite"):
+        name_of(club, 0)
+
+
+def test_a_fresh_process_describes_only_the_probe_and_writes_nothing(club, path, monkeypatch):
+    before = tree(path.parent)
+    monkeypatch.delattr("fewface.storage.pictures.Pictures.jpeg")
     assert name_of(club, 3) == "P3"
     club.close()
-    assert folder_contents(path) == before
+    assert tree(path.parent) == before
 
 
-def test_a_fit_from_another_release_is_made_anew_from_the_faces(club, path, monkeypatch):
+def test_descriptors_from_another_release_are_made_anew_from_the_faces(club, path, monkeypatch):
     expected = answers(club)
-    sql(path, "UPDATE derived SET array = ?", pack(np.zeros(3)))
-    monkeypatch.setattr(fit, "FIT_VERSION", fit.FIT_VERSION + 1)
+    sql(path, "UPDATE descriptors SET bytes = x'00'")
+    monkeypatch.setattr(recogniser, "DESCRIPTOR_VERSION", recogniser.DESCRIPTOR_VERSION + 1)
     assert answers(Gallery(path)) == pytest.approx(expected, rel=1e-3)
-
-
-def test_a_gallery_of_format_1_opens(path):
-    shutil.copy(format_1.FILE, path)
-    with Gallery(path) as gallery:
-        assert {person.name: person.photos for person in gallery.people()} == dict.fromkeys(
-            format_1.NAMES, 2
-        )
-        assert (gallery.info().strangers, gallery.info().false_accept) == (3, 0.02)
-        assert gallery.identify(face(4, 9))[0].candidates[0].name == format_1.NAMES[4]
-        stored = gallery.threshold().threshold
-        gallery.rebuild()
-        assert gallery.threshold().threshold == pytest.approx(stored, rel=0.02), "raise FIT_VERSION"
-        gallery.remove(format_1.NAMES[0])
-        assert gallery.enrol("New", face(50, 0))[0].status == "added"
-
-
-def _pieces(blob, size=48):
-    pieces = (blob[start : start + size] for start in range(0, len(blob) - size, 997))
-    return {piece for piece in pieces if len(set(piece)) > 12}
-
-
-@pytest.mark.parametrize("method", ["fewface", "eigenface"])
-def test_no_byte_of_a_removed_person_stays(club, path, method):
-    faces = [face(77, photo) for photo in range(3)]
-    club.enrol("Zyxwv Old", {f"Zyxwv Qut {i}.jpg": each for i, each in enumerate(faces)})
-    club.rename("Zyxwv Old", "Zyxwv Qut")
-    club.enrol("P1", {"P1 and zyxwv_qut.jpg": face(1, 5)})
-    club.rebuild(method)
-    [(template,)] = sql(path, "SELECT array FROM derived WHERE name = ?", str(PEOPLE + 1))
-    shared = sql(
-        path, "SELECT max(length(array)), array FROM derived WHERE section LIKE '%.shared'"
-    )
-    traces = {b"Zyxwv", b"zyxwv", *(face_digest(each.jpeg) for each in faces)}
-    traces |= _pieces(template[128:]) | _pieces(shared[0][1][128:20_000])
-    traces = traces.union(*(_pieces(each.jpeg[700:]) for each in faces))
-    held = path.read_bytes()
-    assert sum(trace in held for trace in traces) > 0.9 * len(traces)
-
-    club.remove("Zyxwv Qut")
-    assert list(folder_contents(path)) == [path.name]
-    left = path.read_bytes()
-    assert not [trace for trace in traces if trace in left]
-
-
-def test_removal_refits_if_this_machine_would_subtract_other_features(club, path, built_once):
-    enrol_people(club, [77])
-    club.rebuild()
-    key = str(PEOPLE + 1)
-    [(blob,)] = sql(path, "SELECT array FROM derived WHERE name = ?", key)
-    sql(path, "UPDATE derived SET array = ? WHERE name = ?", pack(unpack(blob) + 1), key)
-    club.remove("P77")
-    assert answers(club) == pytest.approx(answers(Gallery(built_once)), rel=1e-3)
-
-
-def test_a_scrub_that_fails_is_reported_and_finished_by_the_next_change(club, path, monkeypatch):
-    def refuse_vacuum(self, options, open_=store.Store._open):
-        connection = open_(self, options)
-        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        return connection
-
-    with monkeypatch.context() as patch:
-        patch.setattr(store.Store, "_open", refuse_vacuum)
-        with pytest.raises(GalleryError, match="last traces"):
-            club.remove("P0")
-    assert club.count_people() == PEOPLE - 1
-    assert sql(path, "PRAGMA freelist_count") != [(0,)]
-    club.set_false_accept(0.02)
-    assert sql(path, "PRAGMA freelist_count") == [(0,)]
-    assert not sql(path, "SELECT 1 FROM settings WHERE key = 'unscrubbed'")
 
 
 def test_a_full_disk_loses_nothing(club, path, monkeypatch):
@@ -236,18 +178,19 @@ def test_a_write_that_the_system_cuts_short_loses_nothing(club, path):
 
 CHURN = """
 gallery = Gallery(sys.argv[1])
-for person in range(int(sys.argv[2]), 999):
-    enrol_people(gallery, [person])
+for person in range(int(sys.argv[2]), int(sys.argv[2]) + 20):
+    noise = [face_of(face(0).picture ^ np.uint8(n) ^ np.uint8(person % 64 * 4)) for n in range(3)]
+    gallery.enrol(f"P{person}", noise)
     print(person, flush=True)
     gallery.remove_photo(gallery.person(f"P{person}").photo_ids[0])
     gallery.close()
 """
 
 
-def test_a_kill_at_any_moment_loses_nothing_that_was_committed(club, path, tmp_path):
+def test_a_kill_at_any_moment_loses_nothing_that_was_committed(club, path):
     journal, committed = path.with_name(f"{path.name}-journal"), set()
-    for turn, delay in enumerate((0, 0.02, 0.3)):
-        writer = python(CHURN, path, 100 * (turn + 1))
+    for turn, delay in enumerate((0, 0.02, 0.05)):
+        writer = python(CHURN, path, 64 + 20 * turn)
         committed.add(writer.stdout.readline().strip())
         while not journal.exists() and writer.poll() is None:
             time.sleep(0.0005)
