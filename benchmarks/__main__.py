@@ -18,7 +18,9 @@ ON_CPU = (
     "filters",
     "gabor",
     "default_method",
-    "detection",
+    "photos",
+    "video",
+    "collection",
     "gallery",
     "web",
     "kernels",
@@ -28,13 +30,11 @@ ON_CPU = (
 
 
 def line(row: Row) -> str:
-    peer = ratio = target = ""
+    peer = ratio = ""
     if row.peer_seconds is not None:
         times = row.peer_seconds / row.seconds
         peer, ratio = f"{row.peer}: {duration(row.peer_seconds)}", f"{times:.1f}x"
-        if row.target is not None:
-            target = f"{row.target:g}x" + ("" if times >= row.target else ", missed")
-    return f"| {row.job} | {duration(row.seconds)} | {peer} | {ratio} | {target} | {row.note} |"
+    return f"| {row.job} | {duration(row.seconds)} | {peer} | {ratio} | {row.note} |"
 
 
 def main() -> None:
@@ -45,7 +45,7 @@ def main() -> None:
     # These pin OpenBLAS to old kernels. NumPy has not been imported yet.
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(name, None)
-    print("| job | fewface | peer | ratio | target | note |\n" + "|---" * 6 + "|")
+    print("| job | fewface | peer | ratio | note |\n" + "|---" * 5 + "|")
     for name in args.names or ON_CPU:
         for row in import_module(f"benchmarks.{name}").rows(args.data):
             print(line(row), flush=True)

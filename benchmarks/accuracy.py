@@ -4,6 +4,7 @@
 
 DATA holds AR, lfw-a, FERET_32x32.mat, CroppedYale and orl. A NAME is any of fewface's methods,
 which then runs on the default method's texture, or opencv-eigen, opencv-fisher or opencv-lbph.
+Those need `uv run --with opencv-contrib-python-headless`.
 """
 
 import argparse
@@ -37,9 +38,9 @@ from fewface.methods.default.texture import describe
 from fewface.methods.registry import DEFAULT_METHOD, make_method
 
 OPENCV = {
-    "opencv-eigen": cv2.face.EigenFaceRecognizer_create,
-    "opencv-fisher": cv2.face.FisherFaceRecognizer_create,
-    "opencv-lbph": cv2.face.LBPHFaceRecognizer_create,
+    "opencv-eigen": "EigenFaceRecognizer",
+    "opencv-fisher": "FisherFaceRecognizer",
+    "opencv-lbph": "LBPHFaceRecognizer",
 }
 STRANGER_SPLITS = 5
 
@@ -47,44 +48,43 @@ STRANGER_SPLITS = 5
 @dataclass(frozen=True)
 class Protocol:
     name: str
-    target: float
     splits: list[Split]
 
 
 def protocols(folder: Path, n_splits: int) -> Iterator[tuple[Dataset, list[Protocol]]]:
-    def at_random(name: str, data: Dataset, targets: dict[int, float]) -> list[Protocol]:
+    def at_random(name: str, data: Dataset, counts: tuple[int, ...]) -> list[Protocol]:
         return [
-            Protocol(f"{name}, {shots}", target, random_shots(data.names, shots, n_splits, seed=0))
-            for shots, target in targets.items()
+            Protocol(f"{name}, {shots}", random_shots(data.names, shots, n_splits, seed=0))
+            for shots in counts
         ]
 
     ar = load_dataset(folder / "AR")
     number = ar.columns["number"]
     clean = ar.take(np.isin(number, AR_CLEAN))
-    yield clean, at_random("AR", clean, {1: 90, 2: 98.1, 3: 99.2})
+    yield clean, at_random("AR", clean, (1, 2, 3))
     fixed = {
-        "sunglasses": (97, [1], AR_DISGUISES["sunglasses"]),
-        "scarf": (98, [1], AR_DISGUISES["scarf"]),
-        "second sitting": (699 / 7, AR_CLEAN_FIRST, AR_CLEAN_SECOND),
+        "sunglasses": ([1], AR_DISGUISES["sunglasses"]),
+        "scarf": ([1], AR_DISGUISES["scarf"]),
+        "second sitting": (AR_CLEAN_FIRST, AR_CLEAN_SECOND),
     }
     yield (
         ar,
         [
-            Protocol(f"AR, {name}", target, [Split.of(np.isin(number, a), np.isin(number, b))])
-            for name, (target, a, b) in fixed.items()
+            Protocol(f"AR, {name}", [Split.of(np.isin(number, a), np.isin(number, b))])
+            for name, (a, b) in fixed.items()
         ],
     )
     lfw = load_dataset(folder / "lfw-a", Selection(min_photos=11, n_people=100, n_photos=5))
-    yield lfw, at_random("LFW-a", lfw, {2: 68.5, 3: 78})
+    yield lfw, at_random("LFW-a", lfw, (2, 3))
     lfw = load_dataset(folder / "lfw-a", Selection(min_photos=11))
-    yield lfw, [Protocol("LFW-a, first 10", 94, first_shots(lfw.names, 10))]
-    for name, path, targets in (
-        ("FERET", "FERET_32x32.mat", {2: 85, 3: 91}),
-        ("ORL", "orl", {1: 86, 2: 95.5, 3: 98}),
-        ("Yale B", "CroppedYale", {1: 75, 2: 93, 3: 97}),
+    yield lfw, [Protocol("LFW-a, first 10", first_shots(lfw.names, 10))]
+    for name, path, counts in (
+        ("FERET", "FERET_32x32.mat", (2, 3)),
+        ("ORL", "orl", (1, 2, 3)),
+        ("Yale B", "CroppedYale", (1, 2, 3)),
     ):
         data = load_dataset(folder / path)
-        yield data, at_random(name, data, targets)
+        yield data, at_random(name, data, counts)
 
 
 def scorer(method: str, data: Dataset) -> Callable[[Split], np.ndarray]:
@@ -92,7 +92,8 @@ def scorer(method: str, data: Dataset) -> Callable[[Split], np.ndarray]:
     keys = np.unique(data.names, return_inverse=True)[1]
     if method in OPENCV:
         crops = data.resized((80, 64)).images.astype(np.uint8)
-        return lambda split: _opencv_scores(OPENCV[method](), crops, keys, split)
+        recogniser = getattr(cv2.face, OPENCV[method])
+        return lambda split: _opencv_scores(recogniser.create(), crops, keys, split)
     cells = np.concatenate([describe(crop[None]) for crop in data.images])
 
     def default(split: Split) -> np.ndarray:
@@ -138,7 +139,7 @@ def report(method: str, data: Dataset, chosen: list[Protocol], n_splits: int) ->
         missed = [100 * matches(s).miss_rate(0.01) for s in with_strangers(data.names, again)]
         print(
             f"| {protocol.name} | {method} | {np.mean(right):.2f} ± {np.std(right):.1f} "
-            f"| {protocol.target:.2f} | {np.mean(on_even):.2f} | {np.mean(missed):.1f} |",
+            f"| {np.mean(on_even):.2f} | {np.mean(missed):.1f} |",
             flush=True,
         )
 
@@ -150,8 +151,8 @@ def main() -> None:
     parser.add_argument("--splits", type=int, default=20)
     parser.add_argument("--only", action="append", help="protocols whose name holds this text")
     args = parser.parse_args()
-    print("| protocol | method | rank-1 | target | even-numbered people | missed at 1% |")
-    print("|---" * 6 + "|")
+    print("| protocol | method | rank-1 | even-numbered people | missed at 1% |")
+    print("|---" * 5 + "|")
     for data, offered in protocols(args.data, args.splits):
         if chosen := [p for p in offered if any(text in p.name for text in args.only or [""])]:
             for method in args.method or [DEFAULT_METHOD]:

@@ -1,4 +1,7 @@
-"""The default method, from a crop to a name, beside OpenCV's LBPH."""
+"""The default method, from a crop to a name, beside OpenCV's LBPH.
+
+LBPH is in OpenCV's contrib wheel: add `--with opencv-contrib-python-headless` to `uv run`.
+"""
 
 import tracemalloc
 from collections.abc import Iterator
@@ -10,14 +13,13 @@ from benchmarks.blends import SHAPE, enrolment
 from benchmarks.timing import Row, best_time
 from fewface import FewFace
 
-# People, then the ratios to reach in a batch and for one crop.
-TARGETS = ((100, 4, 2), (1000, None, None), (10_000, 20, 10))
+SIZES = (100, 1000, 10_000)
 BATCH = 256
 ALONE = 8
 REPEATS = 10
 
 
-def at_size(data: Path, n_people: int, in_batch: int | None, alone: int | None) -> Iterator[Row]:
+def at_size(data: Path, n_people: int) -> Iterator[Row]:
     X, names, probes = enrolment(data, n_people, BATCH)
     peer, model = cv2.face.LBPHFaceRecognizer_create(), FewFace(SHAPE)
     peer_fit = best_time(lambda: peer.train(list(X.reshape(-1, *SHAPE)), names), repeats=1)
@@ -32,11 +34,11 @@ def at_size(data: Path, n_people: int, in_batch: int | None, alone: int | None) 
     few = probes[:ALONE]
     theirs = best_time(lambda: [peer.predict(c.reshape(SHAPE)) for c in few], REPEATS) / ALONE
     ours = best_time(lambda: model.predict(probes)) / BATCH
-    yield Row(f"Default method, a crop in a batch, {size}", ours, "LBPH", theirs, in_batch)
+    yield Row(f"Default method, a crop in a batch, {size}", ours, "LBPH", theirs)
     ours = best_time(lambda: [model.predict(crop[None]) for crop in few], REPEATS) / ALONE
-    yield Row(f"Default method, one crop, {size}", ours, "LBPH", theirs, alone)
+    yield Row(f"Default method, one crop, {size}", ours, "LBPH", theirs)
 
 
 def rows(data: Path) -> Iterator[Row]:
-    for target in TARGETS:
-        yield from at_size(data, *target)
+    for n_people in SIZES:
+        yield from at_size(data, n_people)

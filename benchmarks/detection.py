@@ -1,129 +1,139 @@
-"""Finding faces: how many are found, and the time from a photo file to a name."""
+"""How many faces are found, and how many `blur` covers, beside the peer.
 
-import json
-import sys
-from collections.abc import Iterator, Sequence
+python -m benchmarks.detection DATA [--development]
+
+DATA holds wider, wider-boxes.txt and lfw-sample.
+"""
+
+import argparse
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.peers import HOG_WINDOW, FaceRecognition, nearest
-from benchmarks.timing import Row, best_time
+from benchmarks.face_sets import PEER, WITH, WITHOUT, central
+from benchmarks.peers import WEIGHTS, OpenCV
+from benchmarks.trials import table
 from fewface import Gallery
 from fewface.errors import PhotoError
-from fewface.images import Box, Source, find_faces, read_photo
+from fewface.images import Box, find_faces, read_photo
+from fewface.images.pixels import overlap
 
-GROUP_SHAPE = (3000, 4000)
-LFW_SIDE = 250
-LFW_FACE = 100
-"""Pixels across a typical LFW face, whose middle is the photo's."""
-N_GROUPS = 4
+# The photos were squeezed into squares, and are given back their shape at this share of their size.
+SHARE = 0.6
+DEVELOPMENT_EVENTS = 3
+# A box finds a face that it overlaps by this much, and is false if it overlaps none by that much.
+HIT, STRAY = 0.3, 0.2
+TURNS = (0, 45, 90, 180)
+TURNED_PHOTOS = 100
+
+Labels = dict[Path, np.ndarray]
 
 
-def found_boxes(photo: Source, min_face: int | None = None) -> list[Box]:
-    try:
-        return [face.box for face in find_faces(photo, min_face=min_face)]
-    except PhotoError:
+def events(data: Path, folder: Path, development: bool) -> Labels:
+    """Saves the photos in `folder`, and returns their labelled boxes."""
+    labels = {}
+    for entry in (data / "wider-boxes.txt").read_text().split("# ")[1:]:
+        heading, *lines = entry.splitlines()
+        path, *size = heading.split()
+        source = data / "wider" / Path(path).name
+        if source.exists() and development == (int(path.split("-")[0]) < DEVELOPMENT_EVENTS):
+            photo = Image.open(source).resize([round(SHARE * int(side)) for side in size])
+            photo.save(copy := folder / f"{source.stem}.png", compress_level=0)
+            edges = SHARE * np.array([line.split()[:4] for line in lines], float).reshape(-1, 4)
+            labels[copy] = np.hstack([edges[:, :2], edges[:, 2:] - edges[:, :2]])
+    return labels
+
+
+def finder(system: str) -> Callable[[np.ndarray], Sequence[Box]]:
+    peer = OpenCV()
+
+    def find(photo: np.ndarray) -> Sequence[Box]:
+        if system == PEER:
+            return peer.detect(np.ascontiguousarray(photo[..., ::-1]))[:, :4].tolist()
+        with suppress(PhotoError):
+            return [face.box for face in find_faces(photo, weights=system == WITH and WEIGHTS)]
         return []
 
-
-def covers(boxes: Sequence[Box], middle: complex, width: float) -> bool:
-    """Whether some box has about that middle and width."""
-    return any(
-        abs(complex(left + across / 2, top + down / 2) - middle) < 0.3 * width
-        and 0.6 < across / width < 1.6
-        for left, top, across, down in boxes
-    )
+    return find
 
 
-def group_photo(
-    portraits: Sequence[Path], widths: Sequence[int], rng: np.random.Generator
-) -> tuple[np.ndarray, list[tuple[complex, int]]]:
-    """A 12-megapixel photo with one LFW photo for each face width, and where the faces are."""
-    height, width = GROUP_SHAPE
-    # A backdrop as busy as a real one, made of photos turned on their heads.
-    scraps = [read_photo(portraits[i])[::-1] for i in rng.integers(len(portraits), size=48)]
-    backdrop = np.vstack([np.hstack(scraps[row::6]) for row in range(6)])
-    canvas = cv2.resize(backdrop, (width, height))
-    columns = int(np.ceil((len(widths) * width / height) ** 0.5))
-    cell = width // columns
-    faces = []
-    for index, pick in enumerate(rng.choice(len(portraits), len(widths), replace=False)):
-        side = LFW_SIDE * widths[index] // LFW_FACE
-        row, column = divmod(index, columns)
-        top, left = cell * np.array([row, column]) + rng.integers(cell - side, size=2)
-        portrait = cv2.resize(read_photo(portraits[pick]), (side, side), None, 0, 0, cv2.INTER_AREA)
-        canvas[top : top + side, left : left + side] = portrait
-        faces.append((complex(left + side / 2, top + side / 2), widths[index]))
-    return canvas, faces
+def judged(labels: Labels, found: dict[Path, Sequence[Box]], least: int) -> list[object]:
+    """The percentage found of faces that are `least` pixels wide or more, and the false boxes."""
+    hits, false = [], 0
+    for photo, faces in labels.items():
+        overlaps = np.reshape(
+            [overlap(face, box) for face in faces for box in found[photo]],
+            (len(faces), len(found[photo])),
+        )
+        hits += list(overlaps.max(axis=1, initial=0)[faces[:, 2] >= least] >= HIT)
+        false += int(np.sum(overlaps.max(axis=0, initial=0) < STRAY))
+    return [100 * np.mean(hits), false]
 
 
-def central_found(photos: Sequence[Path], tilt: int = 0) -> float:
-    middle = LFW_SIDE / 2 * (1 + 1j)
-    tilted = (
-        Image.fromarray(read_photo(photo)).rotate(tilt * (-1) ** index, Image.Resampling.BILINEAR)
-        for index, photo in enumerate(photos)
-    )
-    return float(np.mean([covers(found_boxes(photo), middle, LFW_FACE) for photo in tilted]))
+def covered(labels: Labels, folder: Path, system: str) -> dict[Path, Sequence[Box]]:
+    with Gallery(":memory:", weights=system == WITH and WEIGHTS) as gallery:
+        gallery.create()
+        boxes = gallery.blur(list(labels), out=folder / system).covered
+    return {photo: boxes[str(photo)] for photo in labels}
 
 
-def group_found(photos: Sequence[Path], widths: Sequence[int], min_face: int | None) -> float:
-    rng = np.random.default_rng(0)
-    found = []
-    for _ in range(N_GROUPS):
-        canvas, faces = group_photo(photos, widths, rng)
-        boxes = found_boxes(canvas, min_face)
-        found += [covers(boxes, *face) for face in faces]
-    return float(np.mean(found))
+def turned(sample: Path) -> Iterator[list[object]]:
+    photos = [Image.open(photo) for photo in sorted(sample.rglob("*.jpg"))[-TURNED_PHOTOS:]]
+    for system in WITHOUT, WITH, PEER:
+        find, shares = finder(system), []
+        for angle in TURNS:
+            views = (
+                photo.rotate(angle * (-1) ** number, Image.Resampling.BILINEAR)
+                for number, photo in enumerate(photos)
+            )
+            hits = [central(find(np.array(view)), view.size) is not None for view in views]
+            shares.append(round(100 * np.mean(hits)))
+        yield [system, *shares]
 
 
-def shares_found(sample: Path) -> dict[str, float]:
-    photos = sorted(sample.rglob("*.jpg"))
-    return {
-        "central face": central_found(photos),
-        "central face, tilted 30 degrees": central_found(photos, 30),
-        "central face, tilted 45 degrees": central_found(photos, 45),
-        "12 megapixels, faces of 80 pixels": group_found(photos, [80] * 48, None),
-        "12 megapixels, 80 to 190 pixels": group_found(photos, range(80, 190, 3), None),
-        "12 megapixels, 40 pixels, min_face=40": group_found(photos, [40] * 48, 40),
-    }
-
-
-def rows(data: Path) -> Iterator[Row]:
-    """Both sides know 100 people from 3 photos, and look for the same smallest face."""
-    people = [sorted(folder.glob("*.jpg")) for folder in sorted((data / "lfw").iterdir())]
-    people = [photos for photos in people if len(photos) > 3][:100]
-    probes = [photos[3] for photos in people]
-    peer = FaceRecognition()
-    # The peer's search takes no longer for real embeddings than for these.
-    enrolled = np.random.default_rng(0).normal(size=(3 * len(people), 128))
-
-    with TemporaryDirectory() as scratch, Gallery(Path(scratch, "g.db"), weights=False) as gallery:
+def after_blur(sample: Path, folder: Path) -> list[object]:
+    """Each covered face is cut where it was found before, and ranked among 60 people."""
+    people = [sorted(own.iterdir()) for own in sorted((sample / "known").iterdir())]
+    with Gallery(":memory:", weights=WEIGHTS) as gallery:
         for photos in people:
-            gallery.enrol(photos[0].parent.name, photos[:3])
+            gallery.enrol(photos[0].parent.name, photos[:2])
+        probes = [photo for photos in people for photo in photos[2:]]
+        names = [photos[0].parent.name for photos in people]
+        copies = gallery.blur(probes, out=folder, only=names).copies
 
-        def row(job: str, files: Sequence[Path], upsample: int, target: float) -> Row:
-            min_face = HOG_WINDOW >> upsample
-            ours = best_time(lambda: [gallery.identify(file, min_face=min_face) for file in files])
-            theirs = best_time(
-                lambda: [nearest(enrolled, peer.encode_photo(file, upsample)[1]) for file in files],
-                repeats=2,
-            )
-            note = f"faces from {min_face} pixels"
-            return Row(
-                job, ours / len(files), "face_recognition", theirs / len(files), target, note
-            )
+        def ranked_first(probe: Path, photo: Path) -> bool:
+            (match,) = gallery.identify(read_photo(photo)[45:205, 55:195], cropped=True)
+            return match.candidates[0].name == probe.parent.name
 
-        yield row("Photo file to name, 250x250", probes[:20], 1, 2)
-        for count in (1, 12):
-            file = Path(scratch, "group.jpg")
-            canvas, _ = group_photo(probes, [150] * count, np.random.default_rng(0))
-            Image.fromarray(canvas).save(file, quality=92)
-            yield row(f"Photo file to name, 12 megapixels, {count} in the group", [file], 0, 10)
+        before = [ranked_first(probe, probe) for probe in probes]
+        after = [ranked_first(probe, copies[str(probe)]) for probe in probes]
+    return [100 * np.mean(before), 100 * np.mean(after), 100 / len(people)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--development", action="store_true", help="use events 0 to 2")
+    args = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        (photos := Path(scratch, "photos")).mkdir()
+        labels, rows = events(args.data, photos, args.development), []
+        for system in WITHOUT, WITH, PEER:
+            find = finder(system)
+            found = {photo: find(read_photo(photo)) for photo in labels}
+            blurred = found if system == PEER else covered(labels, Path(scratch), system)
+            rows.append([system, *judged(labels, found, 40), *judged(labels, blurred, 24)])
+        headings = ["", "found, from 40 pixels", "false", "covered by blur, from 24", "false"]
+        table(f"{len(labels)} event photos", headings, rows)
+        sample = args.data / "lfw-sample"
+        table("Found when turned", ["degrees", *TURNS], turned(sample))
+        ranks = after_blur(sample, Path(scratch, "blurred"))
+        table("Ranked first", ["before blur", "after", "by chance"], [ranks])
 
 
 if __name__ == "__main__":
-    print(json.dumps(shares_found(Path(sys.argv[1])), indent=2))
+    main()

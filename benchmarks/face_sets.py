@@ -1,268 +1,200 @@
-"""Public sets as a gallery sees them, and random galleries drawn from them."""
+"""Public sets as a gallery sees them, and random galleries drawn from them.
 
-import argparse
-from collections import Counter
+Only people on whom nothing was fitted are here, but for ORL and Yale B, which are development data.
+"""
+
+import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 from joblib import Memory
-from sklearn.cluster import KMeans
 
-from benchmarks.peers import FaceRecognition, packaged_weights
-from benchmarks.photo_kinds import FITTED, UNSEEN, imitate
-from fewface.errors import PhotoError
+from benchmarks.peers import WEIGHTS, OpenCV
+from benchmarks.photo_kinds import imitate
 from fewface.evaluation import load_dataset
 from fewface.evaluation.protocols import AR_CLEAN, AR_DISGUISES
-from fewface.gallery.calibration import Survey, for_looks, survey
-from fewface.gallery.matcher import Matcher, Scores
-from fewface.gallery.recognisers import EMBEDDING, NearestEmbedding
-from fewface.images import Face, Source, embed_faces, find_faces, read_photo, ready_face
-from fewface.methods.default.backend import Backend
-from fewface.methods.default.bank import WindowBank
-from fewface.methods.registry import DEFAULT_METHOD
-from fewface.models.network import EMBEDDING_SIZE
-from scripts.finder_scenes import development_people
+from fewface.images import open_photo, read_photo
+from fewface.recognition import Recogniser
+from fewface.recognition.photos import Looker
+from fewface.recognition.recogniser import descriptor_size, model_id
+from fewface.runtime.threads import side_by_side
+from scripts.development import LAST_INITIAL
 
-SETS = ("LFW", "AR", "FERET", "ORL", "Yale B")
-METHODS = (DEFAULT_METHOD, EMBEDDING)
-DISGUISES = tuple(AR_DISGUISES)
-# "Set, kind": imitations on development people, and others on people who are not.
-IMITATED = (
-    *(f"LFW, {kind}" for kind in FITTED),
-    *(f"AR, {kind}" for kind in ("blurred", "dark", "compressed", "faded", "mixed")),
-    *(f"ORL, {kind}" for kind in ("blurred", "tiny", "compressed", "side-lit", "tight crop")),
-)
-UNTOUCHED = tuple(f"{name}, {kind}" for kind in UNSEEN for name in ("LFW", "AR"))
-LOOK_ALIKES = "look-alikes"
-LFW_GROUPS = 8
-LFW_SIDE = 250
-LFW_PHOTOS = range(4, 7)
-LFW_PASSERS_BY = 700
-STUDIO_PHOTOS = 8
+WITHOUT, WITH, PEER = SYSTEMS = ("no weights", "weights", "peer")
+MOST_LFW_PHOTOS = 12
 # Of an imitated set: so many people with several photos, then others with one.
-IMITATED_PEOPLE, IMITATED_PHOTOS, IMITATED_PASSERS_BY = 50, 6, 80
+IMITATED_PEOPLE, IMITATED_PHOTOS, IMITATED_PASSERS_BY = 80, 4, 160
+# Of a set of poor probes: the photos of people with two or more, then of others.
+POOR_PEOPLE, POOR_PASSERS_BY = 400, 800
+# Round a crop, which YuNet otherwise misses.
+PEER_BORDER = 0.4
 
 
 @dataclass(frozen=True)
 class FaceSet:
-    """A row a photo. `peer` holds dlib's own embeddings, NaN where it has none."""
+    """A row a photo. By system: its descriptor as a probe, and as it would be enrolled.
 
-    crops: np.ndarray
-    cells: np.ndarray
-    embeddings: np.ndarray
-    peer: np.ndarray
+    A photo in which a system finds no face has a row of zeros.
+    """
+
     people: np.ndarray
-    development: np.ndarray
+    probes: dict[str, np.ndarray]
+    enrolled: dict[str, np.ndarray]
 
-    def scores(self, matcher: Matcher, rows: np.ndarray) -> Scores:
-        local = cast(WindowBank, matcher.local).score_cells(self.cells[rows])
-        return [local, matcher.parts[EMBEDDING].scores(self.embeddings[rows])]
+    def take(self, rows: np.ndarray) -> "FaceSet":
+        parts = (
+            {name: own[rows] for name, own in part.items()} for part in (self.probes, self.enrolled)
+        )
+        return FaceSet(self.people[rows], *parts)
 
-    def enrol(self, rows: np.ndarray) -> tuple[Matcher, list[Survey]]:
-        """A gallery of these photos, and its survey of itself."""
-        local, embedded = WindowBank(), NearestEmbedding({}, {})
-        local.add_cells(self.cells[rows], self.people[rows])
-        embedded.add(self.embeddings[rows], self.people[rows])
-        matcher = Matcher({DEFAULT_METHOD: local, EMBEDDING: embedded}, "cpu")
-        counts = Counter(self.people[rows].tolist())
-        few = for_looks([rows[self.people[rows] == key].tolist() for key in counts])
-        return matcher, survey(matcher, counts, [self.crops[few], self.embeddings[few]])
+    def join(self, other: "FaceSet") -> "FaceSet":
+        parts = (
+            {name: np.concatenate([own[name], theirs[name]]) for name in own}
+            for own, theirs in ((self.probes, other.probes), (self.enrolled, other.enrolled))
+        )
+        return FaceSet(np.append(self.people, other.people), *parts)
 
 
 class Draw(NamedTuple):
-    """Rows of a gallery's photos, of its people's other photos, and of other people's."""
+    """A gallery's photos by person, its people's other photos, and other people's."""
 
-    enrolled: np.ndarray
-    known: np.ndarray
-    strangers: np.ndarray
+    enrolled: FaceSet
+    known: FaceSet
+    strangers: FaceSet
 
 
 def draw(
-    faces: FaceSet, allowed: np.ndarray, people: int, photos: int, rng: np.random.Generator
-) -> Draw | None:
-    """A random gallery from the `allowed` rows, if a quarter as many people again are left over."""
-    counts = np.bincount(faces.people[allowed])
-    eligible = np.flatnonzero(counts > photos)
-    if len(eligible) < people or np.count_nonzero(counts) < 1.25 * people:
-        return None
-    chosen = rng.permutation(eligible)[:people]
-    rows = [rng.permutation(np.flatnonzero(allowed & (faces.people == key))) for key in chosen]
-    return Draw(
-        np.concatenate([own[:photos] for own in rows]),
-        rng.permutation(np.concatenate([own[photos:] for own in rows])),
-        rng.permutation(np.flatnonzero(allowed & ~np.isin(faces.people, chosen))),
+    faces: FaceSet,
+    people: int,
+    photos: int,
+    rng: np.random.Generator,
+    probes: FaceSet | None = None,
+) -> Draw:
+    """A random gallery. The `probes` may be another kind of photo of the same people."""
+    usable = np.all([own.any(axis=1) for own in faces.enrolled.values()], axis=0)
+    names, counts = np.unique(faces.people[usable], return_counts=True)
+    eligible = (
+        names[counts > photos]
+        if probes is None
+        else np.intersect1d(names[counts >= photos], probes.people)
     )
+    chosen = np.sort(rng.choice(eligible, people, replace=False))
+    rows = np.concatenate(
+        [rng.permutation(np.flatnonzero(usable & (faces.people == own)))[:photos] for own in chosen]
+    )
+    others = probes or faces.take(np.setdiff1d(np.arange(len(usable)), rows))
+    is_known = np.isin(others.people, chosen)
+    return Draw(faces.take(rows), others.take(is_known), others.take(~is_known))
 
 
-def central(boxes: Iterable[Sequence[int]], side: int = LFW_SIDE) -> int | None:
-    """Which box holds the middle of an LFW photo, where the named person is."""
-    middle = complex(side, side) / 2
-    offsets = [(abs(complex(x + w / 2, y + h / 2) - middle), w / 2) for x, y, w, h in boxes]
+def central(boxes: Iterable[Sequence[float]], size: Sequence[int]) -> int | None:
+    """Which box holds the middle of a photo, where LFW's named person is."""
+    offsets = [(abs(complex(2 * x + w, 2 * y + h) - complex(*size)), w) for x, y, w, h in boxes]
     inside = [index for index, (offset, reach) in enumerate(offsets) if offset < reach]
     return min(inside, key=offsets.__getitem__, default=None)
 
 
-def central_face(source: Source) -> Face | None:
-    try:
-        photo = read_photo(source)
-        faces = find_faces(photo)
-    except PhotoError:
-        return None
-    index = central((face.box for face in faces), len(photo))
-    return None if index is None else faces[index]
+def describer(
+    system: str, cropped: bool, mirrors: Sequence[bool] = (False, True)
+) -> Callable[[np.ndarray], list[np.ndarray]]:
+    """From a photo to its central face's row, as `identify` and as `enrol` would make it."""
+    looker, peers = Looker(Recogniser(system == WITH and WEIGHTS), cropped), threading.local()
+
+    def ours(pixels: np.ndarray) -> list[np.ndarray]:
+        photo, recogniser = open_photo(pixels), looker.recogniser
+        faces = looker.find(photo)
+        if (index := central((face.box for face in faces), photo.size)) is None:
+            return [np.zeros(descriptor_size(recogniser.fusion), np.int8)] * len(mirrors)
+        return [recogniser.describe([faces[index]], mirror=mirror)[0] for mirror in mirrors]
+
+    def theirs(pixels: np.ndarray) -> list[np.ndarray]:
+        peer = peers.own = getattr(peers, "own", None) or OpenCV()
+        border = round(PEER_BORDER * len(pixels)) * cropped
+        photo = cv2.copyMakeBorder(pixels[..., ::-1], *[border] * 4, cv2.BORDER_CONSTANT)
+        faces = peer.detect(photo)
+        index = central(faces[:, :4], photo.shape[1::-1])
+        return [np.zeros(128, np.float32) if index is None else peer.embed(photo, faces[index])] * 2
+
+    return theirs if system == PEER else ours
 
 
-def _gather(
-    people: Sequence[Sequence[Source]],
-    development: Sequence[bool],
-    find: Callable[..., Face | None] = ready_face,
-    peer: Callable[..., np.ndarray | None] = lambda _: None,
-) -> FaceSet:
-    """Photos in which `find` finds nothing are left out."""
-    found = [(key, photo, find(photo)) for key, own in enumerate(people) for photo in own]
-    keys, photos, faces = zip(*(row for row in found if row[2]), strict=True)
-    nothing = np.full(EMBEDDING_SIZE, np.nan)
-    crops = np.array([face.crop for face in faces])
-    return FaceSet(
-        crops,
-        Backend("cpu").describe(crops),
-        embed_faces(faces, packaged_weights()),
-        np.array([nothing if row is None else row for row in map(peer, photos)]),
-        np.array(keys),
-        np.array(development)[list(keys)],
+def lfw_people(data: Path) -> list[list[Path]]:
+    folders = (
+        folder for folder in sorted((data / "lfw").iterdir()) if folder.name[0] > LAST_INITIAL
     )
+    return [sorted(folder.glob("*.jpg")) for folder in folders]
 
 
-def _uncropped(people: Sequence[Sequence[Path]], development: Sequence[bool]) -> FaceSet:
-    recogniser = FaceRecognition()
-
-    def peer(photo: Path) -> np.ndarray | None:
-        boxes, embeddings = recogniser.encode_photo(photo, upsample=0)
-        index = central(boxes)
-        return None if index is None else embeddings[index]
-
-    return _gather(people, development, central_face, peer)
-
-
-def _ar_photos(data: Path, numbers: Sequence[int]) -> list[list[Path]]:
-    """Odd- and even-numbered people in turn."""
-    rng = np.random.default_rng(0)
-    people = [
-        [
-            data / "AR" / f"{sex}-{person:03}-{number:02}.pgm"
-            for number in rng.permutation(numbers)[:STUDIO_PHOTOS]
-        ]
-        for sex in "mw"
-        for person in range(1, 51)
-    ]
-    # This one file holds stripes.
-    return [[photo for photo in own if photo.stem != "w-027-14"] for own in people]
-
-
-def _ar(data: Path, numbers: Sequence[int]) -> FaceSet:
-    return _gather(
-        _ar_photos(data, numbers), [True, False] * 50, peer=FaceRecognition().encode_crop
-    )
-
-
-def _studio_photos(path: Path) -> list[list[np.ndarray]]:
-    data, rng = load_dataset(path), np.random.default_rng(0)
+def _ar(data: Path, numbers: Sequence[int]) -> list[tuple[str, Path]]:
+    photos = ((photo, *photo.stem.split("-")) for photo in sorted((data / "AR").glob("*.pgm")))
     return [
-        list(rng.permutation(data.images[data.names == name])[:STUDIO_PHOTOS])
-        for name in dict.fromkeys(data.names)
+        (sex + person, photo)
+        for photo, sex, person, number in photos
+        if int(person) % 2 == 0 and int(number) in numbers
     ]
 
 
-def _studio(path: Path, every: int) -> FaceSet:
-    """Ready crops, of which every first or second person is for development."""
-    people = _studio_photos(path)
-    return _gather(people, [key % every == 0 for key in range(len(people))])
+def _named(people: Iterable[Sequence[Path]]) -> list[tuple[str, Path]]:
+    return [(photo.stem.rpartition("_")[0], photo) for own in people for photo in own]
 
 
-def _lfw_photos(data: Path) -> list[list[Path]]:
-    return [sorted(folder.glob("*.jpg")) for folder in sorted((data / "lfw").iterdir())]
+def _photos(name: str, data: Path) -> tuple[Sequence[tuple[str, Path | np.ndarray]], bool]:
+    """Each photo with its person, and whether they are ready crops."""
+    crops = {"ORL": ("orl", 1), "Yale B": ("CroppedYale", 4), "FERET": ("FERET_32x32.mat", 1)}
+    if name in crops:
+        faces = load_dataset(data / crops[name][0])
+        pairs = list(zip(faces.names, faces.images, strict=True))[:: crops[name][1]]
+        return [
+            (f"{name} {own}", crop) for own, crop in pairs if name != "FERET" or int(own) % 2 == 0
+        ], True
+    if name in ("AR", *AR_DISGUISES):
+        return _ar(data, AR_DISGUISES.get(name, AR_CLEAN)), True
+    if name == "lfw-sample":
+        return _named([sorted((data / name).rglob("*.jpg"))]), False
+    people = lfw_people(data)
+    if name == "LFW":
+        return _named(own[:MOST_LFW_PHOTOS] for own in people), False
+    if name == "one person":
+        return _named([sorted((data / "lfw" / "George_W_Bush").glob("*.jpg"))]), False
+    alone = [own for own in people if len(own) == 1]
+    if name == "poor":
+        several = [own[MOST_LFW_PHOTOS:][:2] or own[-1:] for own in people if len(own) > 1]
+        return _named(several[:POOR_PEOPLE] + alone[:POOR_PASSERS_BY]), False
+    several = [own[:IMITATED_PHOTOS] for own in people if len(own) >= IMITATED_PHOTOS]
+    return _named(several[:IMITATED_PEOPLE] + alone[:IMITATED_PASSERS_BY]), False
 
 
-def _lfw(data: Path, sample: Path) -> FaceSet:
-    everyone = _lfw_photos(data)
-    people = [own[: max(LFW_PHOTOS)] for own in everyone if len(own) >= min(LFW_PHOTOS)]
-    free = {own[0] for own in development_people(data / "lfw", sample)}
-    development = [own[0] in free for own in people]
-    passers_by = [own for own in everyone if len(own) == 1][-LFW_PASSERS_BY:]
-    return _uncropped(people + passers_by, development + [False] * len(passers_by))
+def describe(name: str, system: str, data: Path, version: str) -> tuple[np.ndarray, np.ndarray]:
+    """The people and the rows of a set, or of "SET, KIND". `version` tells caches apart."""
+    source, _, kind = name.partition(", ")
+    photos, cropped = _photos(source, data)
+    rows_of = describer(system, cropped)
+
+    def rows(number: int) -> list[np.ndarray]:
+        pixels = read_photo(photos[number][1])
+        return rows_of(imitate(kind, pixels, np.random.default_rng(number)) if kind else pixels)
+
+    people = np.array([person for person, _ in photos])
+    return people, np.array(side_by_side(rows, range(len(photos))))
 
 
-def _imitated(name: str, data: Path, sample: Path) -> FaceSet:
-    source, kind = name.split(", ")
-    rng, development = np.random.default_rng(list(name.encode())), kind in FITTED
-    people: Sequence[Sequence[Source]]
-    if source == "LFW":
-        free = {own[0] for own in development_people(data / "lfw", sample)}
-        allowed = [own for own in _lfw_photos(data) if (own[0] in free) == development]
-        people = [allowed[key] for key in rng.permutation(len(allowed))]
-        people = [own for own in people if len(own) >= IMITATED_PHOTOS]
-    elif source == "AR":
-        people = _ar_photos(data, AR_CLEAN)[not development :: 2]
-    else:
-        people = _studio_photos(data / "orl")
-    counts = [IMITATED_PHOTOS] * IMITATED_PEOPLE + [1] * IMITATED_PASSERS_BY
-    photos = [
-        [imitate(kind, read_photo(photo), rng) for photo in own[:count]]
-        for own, count in zip(people, counts, strict=False)
-    ]
-    uncropped = source == "LFW" and "crop" not in kind
-    return _gather(photos, [development] * len(photos), central_face if uncropped else ready_face)
+def loader(
+    data: Path, folder: str | None, systems: Sequence[str] = SYSTEMS
+) -> Callable[[str], FaceSet]:
+    """Sets by name. Their rows are kept in `folder`, if there is one."""
+    stored = Memory(folder, verbose=0).cache(describe)
 
-
-def load(name: str, data: Path, sample: Path) -> FaceSet:
-    """One of SETS, IMITATED or UNTOUCHED, one of AR's disguises, or lfw-sample."""
-    match name:
-        case "AR":
-            return _ar(data, AR_CLEAN)
-        case "sunglasses" | "scarf":
-            return _ar(data, AR_DISGUISES[name])
-        case "ORL":
-            return _studio(data / "orl", every=1)
-        case "Yale B":
-            return _studio(data / "CroppedYale", every=1)
-        case "FERET":
-            return _studio(data / "FERET_32x32.mat", every=2)
-        case "LFW":
-            return _lfw(data, sample)
-        case "lfw-sample":
-            known = [sorted(folder.iterdir()) for folder in sorted((sample / "known").iterdir())]
-            people = known + [[photo] for photo in sorted((sample / "strangers").rglob("*.jpg"))]
-            return _uncropped(people, [False] * len(people))
-    return _imitated(name, data, sample)
-
-
-def look_alikes(faces: FaceSet) -> FaceSet:
-    """The group of people whom the embedding tells apart least, as a household's may be."""
-    keys = np.unique(faces.people)
-    means = np.array([faces.embeddings[faces.people == key].mean(axis=0) for key in keys])
-    development = np.isin(keys, faces.people[faces.development])
-    groups = KMeans(LFW_GROUPS, n_init=5, random_state=0).fit(means[development]).predict(means)
-    scatter = [means[development & (groups == g)].var(axis=0).sum() for g in range(LFW_GROUPS)]
-    rows = np.isin(faces.people, keys[groups == np.argmin(scatter)])
-    return FaceSet(*(column[rows] for column in astuple(faces)))
-
-
-def parse_with_sets(
-    parser: argparse.ArgumentParser,
-) -> tuple[argparse.Namespace, Callable[[str], FaceSet]]:
-    """Read a command line that says where the sets are; the function loads one by name."""
-    parser.add_argument("data", type=Path, help="holds AR, orl, FERET_32x32.mat, CroppedYale, lfw")
-    parser.add_argument("lfw_sample", type=Path)
-    parser.add_argument("--cache", help="a folder in which to keep crops and embeddings")
-    args = parser.parse_args()
-    cached = Memory(args.cache, verbose=0).cache(load)
-
+    @cache
     def named(name: str) -> FaceSet:
-        if name == LOOK_ALIKES:
-            return look_alikes(named("LFW"))
-        return cached(name, args.data, args.lfw_sample)
+        rows = {}
+        for system in systems:
+            version = "" if system == PEER else model_id(system == WITH)
+            people, rows[system] = stored(name, system, data, version)
+        return FaceSet(people, *({key: own[:, use] for key, own in rows.items()} for use in (0, 1)))
 
-    return args, named
+    return named

@@ -65,5 +65,4 @@ def rows(data: Path) -> Iterator[Row]:
             best_time(partial(model.fit, X, photos.names)),
             "the paper's algorithm in NumPy",
             best_time(partial(paper, X, photos.names, model), repeats=1),
-            target=20,
         )

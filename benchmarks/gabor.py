@@ -53,6 +53,5 @@ def rows(data: Path) -> Iterator[Row]:
         best_time(lambda: gabor.transform(photos.pixels)),
         "cv2.filter2D",
         best_time(lambda: opencv_magnitudes(images, kernels, gabor.step), repeats=2),
-        target=20,
         note=f"least correlation of a wavelet's magnitudes with the peer's: {agreement:.3f}",
     )

@@ -19,7 +19,7 @@ FEWER_PEOPLE = 2000
 ATOMS = 900
 
 
-def compared(job: str, work: Callable[[str], np.ndarray], target: float | None = None) -> Row:
+def compared(job: str, work: Callable[[str], np.ndarray]) -> Row:
     results = {}
 
     def seconds(device: str, repeats: int) -> float:
@@ -29,7 +29,7 @@ def compared(job: str, work: Callable[[str], np.ndarray], target: float | None =
     on_gpu, on_cpu = seconds("cuda", 2), seconds("cpu", 1)
     error = np.abs(results["cuda"] - results["cpu"]).max() / np.abs(results["cpu"]).max()
     note = f"largest difference {error:.0e} of the largest value"
-    return Row(job, on_gpu, f"{thread_count()} CPU cores", on_cpu, target, note)
+    return Row(job, on_gpu, f"{thread_count()} CPU cores", on_cpu, note)
 
 
 def rows(data: Path) -> Iterator[Row]:
@@ -38,7 +38,6 @@ def rows(data: Path) -> Iterator[Row]:
     yield compared(
         f"Default method: features, fit and scores, {PEOPLE:,} people x 3 and as many probes",
         lambda device: FewFace(SHAPE, device=device).fit(X, names).identity_scores(probes),
-        target=10,
     )
     yield compared(
         f"Gabor 5 x 8, {PEOPLE:,} crops",

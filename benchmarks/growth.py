@@ -19,7 +19,7 @@ from benchmarks.blends import SIZES, blends
 from benchmarks.timing import Row, best_time, duration, peak_memory
 from fewface import FewFaceError
 from fewface.features import registry as features
-from fewface.gallery.recognisers import METHOD_SHAPE
+from fewface.matching.estimators import SHAPE
 from fewface.methods import registry as methods
 
 PROBES = 20
@@ -27,13 +27,13 @@ BUDGET_SECONDS = 30
 
 
 def _method(name: str, X: np.ndarray, names: np.ndarray, probes: np.ndarray) -> str:
-    model = methods.make_method(name, image_shape=METHOD_SHAPE)
+    model = methods.make_method(name, image_shape=SHAPE)
     fit = best_time(lambda: model.fit(X, names), repeats=1)
     return f"{duration(fit)}, {duration(best_time(lambda: model.predict(probes), 1) / PROBES)}"
 
 
 def _features(name: str, X: np.ndarray, names: np.ndarray, _: np.ndarray) -> str:
-    transformer = features.make_features(name, image_shape=METHOD_SHAPE)
+    transformer = features.make_features(name, image_shape=SHAPE)
     return duration(best_time(lambda: transformer.fit_transform(X, names), repeats=1))
 
 
@@ -58,7 +58,7 @@ def _through_sizes(job: Callable[..., str], file: Path) -> list[str]:
 
 def _rows(crops: np.ndarray, folder: Path) -> Iterator[Row]:
     small = [
-        [cv2.resize(crop, METHOD_SHAPE[::-1], interpolation=cv2.INTER_AREA).ravel() for crop in own]
+        [cv2.resize(crop, SHAPE[::-1], interpolation=cv2.INTER_AREA).ravel() for crop in own]
         for own in crops
     ]
     np.save(file := folder / "crops.npy", small)

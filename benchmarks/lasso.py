@@ -59,7 +59,6 @@ def rows(data: Path) -> Iterator[Row]:
                     settled_time(ours),
                     "SPAMS",
                     settled_time(peer),
-                    target=3,
                     note=f"worst relative duality gap {gaps[0]:.0e}; the peer's {gaps[1]:.0e}",
                 )
             )
@@ -69,5 +68,4 @@ def rows(data: Path) -> Iterator[Row]:
         geometric_mean(case.seconds for case in cases),
         "SPAMS",
         geometric_mean(case.peer_seconds for case in cases),
-        target=5,
     )

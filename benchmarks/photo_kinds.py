@@ -14,7 +14,7 @@ Imitation = Callable[[np.ndarray, Generator], np.ndarray]
 
 def imitate(kind: str, photo: np.ndarray, rng: Generator) -> np.ndarray:
     """From 8-bit RGB to 8-bit RGB."""
-    return _bytes((FITTED | UNSEEN)[kind](photo.astype(np.float32) / 255, rng))
+    return _bytes(KINDS[kind](photo.astype(np.float32) / 255, rng))
 
 
 def _bytes(photo: np.ndarray) -> np.ndarray:
@@ -36,36 +36,9 @@ def _places(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return across - width / 2, down - height / 2
 
 
-def _middle(photo: np.ndarray, width: int, height: int) -> np.ndarray:
-    top, left = (photo.shape[0] - height) // 2, (photo.shape[1] - width) // 2
-    return photo[top : top + height, left : left + width]
-
-
-def _tiny(photo: np.ndarray, _: Generator) -> np.ndarray:
-    small = cv2.resize(photo, None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA)
-    return cv2.resize(small, photo.shape[1::-1])
-
-
-def _compressed(photo: np.ndarray, _: Generator) -> np.ndarray:
-    small = cv2.resize(photo, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
-    jpeg = cv2.imencode(".jpg", _bytes(small[..., ::-1]), [cv2.IMWRITE_JPEG_QUALITY, 10])[1]
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)) / 255
-
-
-def _side_lit(photo: np.ndarray, rng: Generator) -> np.ndarray:
-    light = 0.06 + 1.1 / (1 + np.exp(-_places(photo)[0] / 9))
-    return photo * light + rng.normal(0, 0.01, photo.shape)
-
-
-def _faded(photo: np.ndarray, rng: Generator) -> np.ndarray:
-    grain = rng.normal(0, 0.012, (*photo.shape[:2], 1))
-    return (0.55 + 0.35 * _grey(_blur(photo, 1.2)) + grain) * [1, 0.93, 0.8]
-
-
-def _mixed(photo: np.ndarray, rng: Generator) -> np.ndarray:
-    """As in a real collection: half of the photos are good, and the rest poor in various ways."""
-    poor = rng.choice(["blurred", "tiny", "dark", "compressed", "side-lit", "faded"])
-    return FITTED[poor](photo, rng) if rng.random() < 0.5 else photo
+def _distant(photo: np.ndarray, _: Generator) -> np.ndarray:
+    """A face of 24 pixels."""
+    return cv2.resize(photo, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
 
 
 def _masked(photo: np.ndarray, rng: Generator) -> np.ndarray:
@@ -93,19 +66,9 @@ def _shaded(photo: np.ndarray, _: Generator) -> np.ndarray:
     return photo * (0.2 + 0.9 / (1 + np.exp(-_places(photo)[1] / 4)))
 
 
-FITTED: dict[str, Imitation] = {
-    "blurred": lambda photo, _: _blur(photo, 3),
-    "tiny": _tiny,
-    "dark": lambda photo, rng: 0.25 * photo + rng.normal(0, 0.025, photo.shape),
-    "compressed": _compressed,
-    "side-lit": _side_lit,
-    "faded": _faded,
-    "mixed": _mixed,
-    "loose crop": lambda photo, _: _middle(photo, 180, 210),
-    "tight crop": lambda photo, _: _middle(photo, 76, 90),
-}
-# No prior is fitted on these, and nothing was tuned on them.
-UNSEEN: dict[str, Imitation] = {
+# No table is fitted on these, and nothing was tuned on them.
+KINDS: dict[str, Imitation] = {
+    "distant": _distant,
     "shaken": lambda photo, _: cv2.blur(photo, (11, 1)),
     "overexposed": lambda photo, _: 1.9 * photo,
     "masked": _masked,

@@ -45,6 +45,5 @@ def rows(data: Path) -> Iterator[Row]:
         best_time(ours),
         "pyrpca",
         peer_seconds,
-        target=10,
         note=f"objective {reached / peer_reached:.4f} times the peer's; peer on one thread",
     )

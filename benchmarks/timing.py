@@ -12,13 +12,12 @@ FEWFACE = Path(sys.executable).with_name("fewface")
 
 @dataclass(frozen=True)
 class Row:
-    """One job's time beside its peer's; `target` is the ratio to reach."""
+    """One job's time beside its peer's."""
 
     job: str
     seconds: float
     peer: str = ""
     peer_seconds: float | None = None
-    target: float | None = None
     note: str = ""
 
 

@@ -28,8 +28,6 @@ SPARING_RATE = 0.002
 DOUBTING_RATE = 0.03
 # The ellipse's axes, over the box's sides: enough for its corners, the ears and the hairline.
 REACH, FEATHER = 0.85, 0.08
-# The search is for faces this much smaller than usual.
-CLOSER = 0.7
 TILE, SHEET = (400, 300), (4, 5)
 
 
@@ -115,7 +113,7 @@ def _blurred(
     path: str, verdicts: Sequence[tuple[Box, bool]], detector: Detector
 ) -> tuple[list[Box], bytes, Image.Image]:
     photo = open_photo(Path(path))
-    found = detect(detector, photo, CLOSER * detector.usual_min_face(*photo.size), thorough=True)
+    found = detect(detector, photo, None, thorough=True)
     known = [box for box, _ in verdicts]
     boxes = [box for box, is_spared in verdicts if not is_spared]
     boxes += [face.box for face in found if at_region(known, face.box) is None]

@@ -11,7 +11,7 @@ from fewface.matching.templates import Sums
 from fewface.runtime.batching import rows_by_key, slices
 
 # How many wrong merges, and wrong moves, a sound gallery may be offered by chance.
-WRONG_MERGES, WRONG_MOVES = 0.05, 0.5
+WRONG_MERGES, WRONG_MOVES = 0.03, 0.25
 # Most of each one's photos must score this for the other, or one misfiled photo is the cause.
 MUTUAL = 2.0
 # A misfiled photo scores at least this much more for its true person than for its own.

@@ -12,8 +12,9 @@ from fewface.matching.impostors import ImpostorTable
 
 DEFAULT_RATE = 0.01
 RATE_LIMITS = (1e-6, 0.5)
-# An embedder's share in a face's scores grows as this power of its strength on that face.
-SHARPNESS = 2.4
+# An embedder's share in a face's scores grows as these powers of its strength on that face and of
+# its usual strength: one that is weak in everyday photos also fails worst on the hard ones.
+SHARPNESS, TRUST = 3, 1.5
 # Between two embedders' scores for impostors.
 CORRELATION = 0.25
 # The tables' scale is exact for this share of impostors.
@@ -40,13 +41,13 @@ class Fusion:
 
     def __init__(self, tables: Sequence[ImpostorTable]) -> None:
         self._tables = tables
-        strengths = np.array([[table.usual_strength for table in tables]])
-        (shares,) = _shares(strengths)
+        self._usual = np.array([table.usual_strength for table in tables])
+        (shares,) = _shares(self._usual[None], self._usual)
         parts = [
             share * own.spread / own.deviation for share, own in zip(shares, tables, strict=True)
         ]
         self.spread = np.concatenate(parts).astype(np.float32)
-        self.strength = float(shares @ strengths[0])
+        self.strength = float(shares @ self._usual)
         self._tail = float(np.average([table.tail for table in tables], weights=shares**2))
         self._extra_people = float(np.interp(self.strength, STRENGTHS, EXTRA_PEOPLE))
 
@@ -61,7 +62,7 @@ class Fusion:
             own.judge(rows, appearance) for own, rows in zip(self._tables, embedded, strict=True)
         ]
         strengths = np.column_stack([own.strength for own in judged])
-        shares = _shares(strengths)
+        shares = _shares(strengths, self._usual)
         values = np.hstack([own.rows * np.sqrt(shares[:, [n]]) for n, own in enumerate(judged)])
         bias = np.average(np.column_stack([own.bias for own in judged]), axis=1, weights=shares)
         norm = np.sqrt(values**2 @ self.spread)
@@ -77,8 +78,8 @@ class Fusion:
         return normal if normal < ANCHOR else ANCHOR * (normal / ANCHOR) ** self._tail
 
 
-def _shares(strengths: np.ndarray) -> np.ndarray:
+def _shares(strengths: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """Scaled so that the weighted sum of impostors' scores has a variance of 1."""
-    shares = strengths**SHARPNESS
+    shares = strengths**SHARPNESS * usual**TRUST
     apart, together = np.sum(shares**2, axis=1), np.sum(shares, axis=1) ** 2
     return shares / np.sqrt((1 - CORRELATION) * apart + CORRELATION * together)[:, None]

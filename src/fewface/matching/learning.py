@@ -21,6 +21,9 @@ from fewface.runtime.threads import side_by_side
 ROUNDS = 2
 # A sure match passes the threshold for this rate, and this share of a person's may be wrong.
 SURE_RATE, FALSE_DISCOVERIES = 0.005, 0.02
+# It also reaches this share of a true match's usual score. Where that is far above the threshold,
+# a face that only just passes is often a look-alike's, and would bring all their other faces in.
+TYPICAL_SHARE = 0.65
 MOST_LEARNT = 100
 # Scores are kept if this share of strangers would reach them against anyone.
 KEPT_RATE = 0.6
@@ -76,7 +79,7 @@ class Learner:
     """For one set of faces. It is not for threads to share."""
 
     def __init__(self, fusion: Fusion, descriptors: np.ndarray) -> None:
-        self._fusion, self._descriptors = fusion, descriptors
+        self._fusion, self._descriptors, self.size = fusion, descriptors, len(descriptors)
         self._bias = Vectors.of(descriptors[:, -3:]).bias
         self._columns: dict[tuple[object, ...], _Column] = {}
 
@@ -176,9 +179,12 @@ class Learner:
     def _sure(self, best: Claims, people: int) -> dict[int, np.ndarray]:
         """By Benjamini and Hochberg's rule: among many faces, some stranger always scores well."""
         best = best.take(best.score > self._fusion.threshold(SURE_RATE, people))
+        # In steps, so that one confirmation seldom changes it.
+        usual = round(2 * np.median(best.score)) / 2 if len(best.score) else 0
+        best = best.take(best.score > TYPICAL_SHARE * max(usual, self._fusion.strength))
         best = best.take(np.argsort(-best.score))
         ranks, counts = ranks_within(best.person) + 1, 2.0 ** np.arange(24)
-        rates = (FALSE_DISCOVERIES * counts / len(self._descriptors)).clip(max=0.01)
+        rates = (FALSE_DISCOVERIES * counts / self.size).clip(max=0.01)
         bars = np.interp(
             np.log(ranks), np.log(counts), list(map(self._fusion.pair_threshold, rates))
         )

@@ -27,7 +27,7 @@ class Detector(Protocol):
     def detect(self, photo: np.ndarray, min_face: float, thorough: bool) -> list[Detection]:
         """Every face, whichever way it lies; none if there is none.
 
-        A `thorough` search would rather report a false face than miss one.
+        A `thorough` search looks closer, and would rather report a false face than miss one.
         """
 
     def align(self, crop: np.ndarray) -> Pose | None:

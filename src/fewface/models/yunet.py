@@ -38,7 +38,7 @@ BOX_MIDDLE, BOX_AREA = 0.026j, 1.24
 # It was trained on faces of 10 to 300 pixels. The smallest sought is scanned at this width.
 SCANNED_WIDTH = 20
 NARROWEST_SEEN = 11
-USUAL_PIXELS = 750_000
+USUAL_PIXELS, SIDEWAYS_PIXELS = 750_000, 60_000
 LEVEL_STEP = 4
 # A level that is no longer than this is the last, and gets a border for a face that fills it.
 LAST_LEVEL, BORDER = 112, 1.4
@@ -53,10 +53,12 @@ CROP_FILLS = (0.9, 0.55)
 
 # Scores, from 0 to 1. A face that lies on its head can reach nearly SURE as if upright.
 HINTED, PROPOSED, FOUND, SURE = 0.1, 0.3, 0.5, 0.89
-DOUBTFUL = 0.2
+# A thorough search scans again, so much closer. Then widths in the first scan, and the least
+# score at each: specks pass for faces more often, and show less of anyone.
+CLOSER, DOUBTFUL = 1.45, ((12, 22), (0.61, 0.31))
 # Shoulders and scenery pass for a face more often when any turn will do.
 FOUND_TURNED, UPRIGHT_BONUS = 0.78, 0.03
-MOST_HINTS = 4
+MOST_HINTS = 6
 # The built-in aligner's scores, and its share in the pose at each.
 ALIGNER_SHARES = (-1, 5), (0, 0.6)
 
@@ -88,6 +90,13 @@ class Hit(NamedTuple):
     def covers(self, other: "Hit") -> bool:
         return abs(self.middle - other.middle) < self.size.real / 2
 
+    def matches(self, other: "Hit") -> bool:
+        return self.covers(other) and 0.5 < other.size.real / self.size.real < 2
+
+    def mirrored(self, width: int) -> "Hit":
+        points = width - 1 - self.points[MIRRORED_POINTS].conj()
+        return self._replace(middle=width - 1 - self.middle.conjugate(), points=points)
+
 
 class YuNet:
     files = (FILE,)
@@ -100,25 +109,10 @@ class YuNet:
         return SCANNED_WIDTH * max(1, sqrt(width * height / USUAL_PIXELS))
 
     def detect(self, photo: np.ndarray, min_face: float, thorough: bool) -> list[Detection]:
-        zoom = SCANNED_WIDTH / min_face
-        narrowest = max(NARROWEST_SEEN / zoom, 0 if thorough else min(min_face, SCANNED_WIDTH))
-        proposed, least = (HINTED, DOUBTFUL) if thorough else (PROPOSED, FOUND)
-
-        def scan(zoom: float, turn: complex) -> list[Hit]:
-            hits = _distinct(self._scan(photo, zoom, turn))
-            return [hit for hit in hits if hit.size.real >= narrowest]
-
-        hints = scan(zoom, 1)
-        found = self._review(photo, [hit for hit in hints if hit.score > proposed], least)
-        sure = [hit for hit in found if hit.score > SURE]
-        # A face on its side shows only faintly in an upright scan, and one on its head well.
-        hints += scan(zoom / LEVEL_STEP if any(h.score > FOUND_TURNED for h in found) else zoom, 1j)
-        hints = [hit for hit in _distinct(hints) if not any(own.covers(hit) for own in sure)]
-        turned = self._turned(photo, hints[: MOST_HINTS + len(found) - len(sure)], found)
-        for turn in TURNS[1:] if thorough else {hit.turn for hit in turned}:
-            hits = [hit for hit in scan(zoom, turn) if hit.score > FOUND]
-            turned += self._review(photo, hits, FOUND_TURNED)
-        faces = _distinct(found + turned, key=lambda hit: hit.merit)
+        faces = self._faces(photo, min_face, thorough)
+        if thorough:
+            doubtful = self._doubtful(photo, SCANNED_WIDTH / min_face)
+            faces += [hit for hit in doubtful if not any(own.covers(hit) for own in faces)]
         return [Detection(_steadied(photo, hit), _box(hit)) for hit in faces]
 
     def align(self, crop: np.ndarray) -> Pose | None:
@@ -130,15 +124,55 @@ class YuNet:
         # The built-in detector sees more in harsh light.
         return _steadied(crop, found[0]) if found else Finder().align(crop)
 
+    def _faces(self, photo: np.ndarray, min_face: float, every_turn: bool) -> list[Hit]:
+        zoom = SCANNED_WIDTH / min_face
+        narrowest = max(NARROWEST_SEEN / zoom, min(min_face, SCANNED_WIDTH))
+
+        def scan(zoom: float, turn: complex) -> list[Hit]:
+            hits = _distinct(self._scan(photo, zoom, turn))
+            return [hit for hit in hits if hit.size.real >= narrowest]
+
+        hints = scan(zoom, 1)
+        found = self._review(photo, [hit for hit in hints if hit.score > PROPOSED], FOUND)
+        sure = [hit for hit in found if hit.score > SURE]
+        # A face on its side hardly shows in an upright scan, and one on its head well.
+        coarse = min(zoom / 2, sqrt(SIDEWAYS_PIXELS / photo[..., 0].size))
+        hints += scan(coarse if any(hit.score > FOUND_TURNED for hit in found) else zoom, 1j)
+        hints += scan(coarse, -1j)
+        hints = [hit for hit in _distinct(hints) if not any(own.covers(hit) for own in sure)]
+        turned = self._turned(photo, hints[: MOST_HINTS + len(found) - len(sure)], found)
+        shown = {hit.turn for hit in turned}
+        for turn in TURNS[1:] if every_turn else shown:
+            hits = self._review(photo, [h for h in scan(zoom, turn) if h.score > FOUND], FOUND)
+            # Where the whole photo lies that way, its faces need no more proof than upright ones.
+            if sum(hit.score > SURE for hit in hits) <= len(sure):
+                hits = [h for h in hits if h.score > (FOUND_TURNED if turn in shown else SURE)]
+            turned += hits
+        return _distinct(found + turned, key=lambda hit: hit.merit)
+
     def _turned(self, photo: np.ndarray, hints: Sequence[Hit], found: Sequence[Hit]) -> list[Hit]:
-        """Those of the hints that are better faces when turned."""
-        poses = [Pose(hit.middle, hit.pose.width * turn) for hit in hints for turn in TURNS[1:]]
+        """Those of the hints that are better faces on their side or their head."""
+        poses = [
+            Pose(hit.middle, hit.pose.width * turn)
+            for hit in hints
+            for turn in (TURNS[-1:] if hit.turn.real else TURNS[1:])
+        ]
         seen = [hit for hit in self._look(photo, poses, mirror=False) if hit and hit.score > FOUND]
         return [
             hit
             for hit in self._review(photo, _distinct(seen), FOUND_TURNED)
             if hit.turn != 1 and not any(own.covers(hit) and own.merit > hit.merit for own in found)
         ]
+
+    def _doubtful(self, photo: np.ndarray, zoom: float) -> Iterator[Hit]:
+        """What two unlike scans agree on. A second look would drop profiles and covered faces."""
+        far = _distinct(self._scan(photo, zoom, 1))
+        near = _distinct(self._scan(np.ascontiguousarray(photo[:, ::-1]), CLOSER * zoom, 1))
+        scans = far, [hit.mirrored(photo.shape[1]) for hit in near]
+        for hit in _distinct([*scans[0], *scans[1]]):
+            score = sum(max((o.score for o in own if hit.matches(o)), default=0) for own in scans)
+            if score / 2 > np.interp(hit.size.real * zoom, *DOUBTFUL):
+                yield hit
 
     def _review(self, photo: np.ndarray, hits: Sequence[Hit], least: float) -> list[Hit]:
         looks = self._look(photo, [hit.pose for hit in hits], mirror=True)
