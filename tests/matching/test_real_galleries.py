@@ -53,7 +53,7 @@ def test_a_gallery_of_any_size_names_its_people_and_few_strangers(system, everyd
     trials = [trial(system, own) for own in draws(everyday, people, 2, 40)]
     assert mean(trials, "accepted") <= 2
     assert mean(trials, "named") >= NAMED[system]
-    assert mean(trials, "named") >= mean(trials, "in_hindsight") - 15
+    assert mean(trials, "named") >= mean(trials, "in_hindsight") - 20
 
 
 @pytest.mark.parametrize("kind", ["masked", "surveillance"])

@@ -21,7 +21,7 @@ CORRELATION = 0.25
 ANCHOR = NormalDist().inv_cdf(0.99)
 # A few people say little about their kind of photo, so they are treated as a few more: the more,
 # the less that costs a recogniser of that strength.
-STRENGTHS, EXTRA_PEOPLE = (3, 6), (1.5, 5)
+STRENGTHS, EXTRA_PEOPLE = (3.5, 6), (1, 5)
 
 
 def check_rate(rate: float | None) -> None:
