@@ -71,7 +71,7 @@ def misfiled(matcher: Matcher, trials: Trials, twins: set[frozenset[int]]) -> li
     """Faces that belong to their best rival, surest first."""
     comparisons = max(len(matcher.owner) * (len(matcher.counts) - 1), 100)
     bar = matcher.fusion.pair_threshold(WRONG_MOVES / comparisons)
-    leads = np.where(np.isfinite(trials.own), trials.rival - trials.own, 0)
+    leads = trials.rival - np.where(np.isfinite(trials.own), trials.own, np.inf)
     doubted = np.flatnonzero((trials.rival > bar) & (leads > LEAD))
     found: list[int] = []
     for row in doubted[np.argsort(-leads[doubted])].tolist():
