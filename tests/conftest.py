@@ -16,7 +16,7 @@ from fewface.cli.app import main
 from fewface.models.weights import FOLDER_VARIABLE
 from fewface.runtime import devices
 from scripts import copy_weights
-from tests.gallery.helpers import PEOPLE, enrol_people
+from tests.gallery.helpers import PEOPLE, encoded, enrol_people, save, write_group
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -119,3 +119,21 @@ def club(built_once, path):
     """Ten people, P0 to P9, with three photos each and no weights."""
     shutil.copy(built_once, path)
     return Gallery(path)
+
+
+@pytest.fixture
+def party(tmp_path):
+    """Photos of P0, P1, P2, a stranger who recurs (15), one who does not (17), and nobody."""
+    folder = tmp_path / "party"
+    write_group(folder / "a.jpg", 0, 1, 15, photo=3)
+    write_group(folder / "b.jpg", 0, 2, 15, photo=4)
+    write_group(folder / "c.jpg", 1, 17, photo=5)
+    write_group(folder / "later/d.jpg", 15, photo=5)
+    save(folder / "wall.jpg", encoded(np.full((99, 99), 200, np.uint8)))
+    return folder
+
+
+@pytest.fixture
+def scanned(club, party):
+    club.scan(party)
+    return club

@@ -99,7 +99,7 @@ def test_litter_and_the_gallery_itself_are_no_failures(run):
     [
         ("find club.db ada people", 1, "Did you mean 'Ada Lovelace'?"),
         ("group club.db people --name Grace", 2, "GROUP=NAME"),
-        ("sort club.db club.db --out sorted", 1, "No face was found in any"),
+        ("sort club.db club.db --out sorted", 1, "no photos"),
         ("sort club.db people --cropped --out club.db/in", 1, "0.jpg: Not a directory."),
     ],
 )

@@ -1,5 +1,6 @@
 """The gallery's recogniser among the other methods."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from fewface.errors import InputError
 from fewface.evaluation import Dataset, compare, grid, load_dataset
+from tests.gallery.helpers import write_group
 
 
 def test_it_sees_the_same_splits_and_describes_each_file_once(folder, recogniser, monkeypatch):
@@ -52,3 +54,14 @@ def test_the_command_chooses_its_weights(run, folder, recogniser, monkeypatch, f
 def test_the_embedding_cannot_do_without_weights(dataset):
     with pytest.raises(InputError, match="need the pretrained weights"):
         compare(dataset, "uootf", features="embedding", weights=False)
+
+
+@pytest.mark.parametrize("pretrained", [False, True])
+def test_the_real_one_names_people_from_uncropped_photos(run, request, pretrained):
+    for person in range(5):
+        for photo in range(3):
+            write_group(f"people/P{person}/{photo}.jpg", person, photo=photo)
+    flags = f"--weights {request.getfixturevalue('weights')}" if pretrained else "--no-weights"
+    result = run(f"evaluate people --method gallery --shots 1 --splits 2 --json {flags}")
+    (row,) = json.loads(result.out)
+    assert row["accuracy"] >= 0.9

@@ -8,6 +8,7 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -77,6 +78,27 @@ def group_photo(*people, photo=PROBE):
 
 def write_group(file, *people, photo=PROBE, **options):
     return save(file, encoded(group_photo(*people, photo=photo), **options))
+
+
+def write_video(file, shots):
+    """From pairs of a frame and its seconds, at four frames a second."""
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    writer = cv2.VideoWriter(str(file), cv2.VideoWriter_fourcc(*"mp4v"), 4, shots[0][0].shape[::-1])
+    for frame, seconds in shots:
+        for step in range(round(4 * seconds)):
+            writer.write(cv2.cvtColor(np.roll(frame, 2 * step, axis=1), cv2.COLOR_GRAY2BGR))
+    writer.release()
+    return Path(file)
+
+
+def by_place(gallery, *paths, **filters):
+    """Scanned faces by their file's stem and their SLOT, as in "party:0"."""
+    faces = gallery.scanned_faces(paths, **filters)
+    return {f"{Path(own.file).stem}:{own.box[0] // SLOT}": own for own in faces}
+
+
+def states(gallery):
+    return {place: (own.state, own.name) for place, own in by_place(gallery).items()}
 
 
 def enrol_people(gallery, people, photos=PHOTOS):

@@ -119,10 +119,10 @@ def test_an_explanation_credits_each_half_of_a_face_to_its_owner(club, method):
 
 
 def test_unknown_faces_that_recur_are_grouped(club):
-    counts = {0: 3, 15: 4, 11: 2} | dict.fromkeys(STRANGERS[2:], 1)
+    counts = {0: 3, 15: 4, 12: 3} | dict.fromkeys(STRANGERS[2:], 1)
     photos = {f"{p}/{n}": face(p, n) for p, count in counts.items() for n in range(count)}
     groups = club.group_unknown(club.identify_all(photos | {"copy": face(16, 0)}))
     assert [[seen.file for seen in group.sightings] for group in groups] == [
         ["15/0", "15/1", "15/2", "15/3"],
-        ["11/0", "11/1"],
+        ["12/0", "12/1", "12/2"],
     ]

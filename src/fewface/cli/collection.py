@@ -1,5 +1,7 @@
 """The commands that scan a collection and review its faces."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -104,6 +106,18 @@ def _line(face: "ScannedFace") -> str:
     return printable(f"{face.id}  {place_of(face.as_dict())}: {face.state}{who}{group}")
 
 
+@contextmanager
+def _reviewed(path: Path) -> Iterator["Gallery"]:
+    """Says if anyone came or went, so that a mistyped name shows at once."""
+    with open_gallery(path) as opened:
+        before = opened.count_people()
+        yield opened
+        if (gone := before - opened.count_people()) > 0:
+            notices.print(f"{counted(gone, 'person', 'people')} had no other photo, and went too.")
+        elif gone:
+            notices.print(f"That added {counted(-gone, 'person', 'people')} to the gallery.")
+
+
 def confirm(
     gallery: options.GalleryFile,
     ids: FaceIds,
@@ -113,19 +127,19 @@ def confirm(
     """Confirm faces or groups as whom they are taken for or, with --name, as anyone."""
     if person_id and name is None:
         raise typer.BadParameter("--id needs --name")
-    with open_gallery(gallery) as opened:
+    with _reviewed(gallery) as opened:
         print(f"Confirmed {counted(opened.confirm(ids, name, person_id=person_id), 'face')}.")
 
 
 def reject(gallery: options.GalleryFile, ids: FaceIds, name: Person = None) -> None:
     """Say that faces or groups are not whom they are taken for or, with --name, not that person."""
-    with open_gallery(gallery) as opened:
+    with _reviewed(gallery) as opened:
         print(f"Rejected {counted(opened.reject(ids, name), 'face')}.")
 
 
 def ignore(gallery: options.GalleryFile, ids: FaceIds) -> None:
     """Leave faces or groups out of all naming and reports."""
-    with open_gallery(gallery) as opened:
+    with _reviewed(gallery) as opened:
         print(f"Ignored {counted(opened.ignore(ids), 'face')}.")
 
 
@@ -136,7 +150,7 @@ def undo(
     ] = None,
 ) -> None:
     """Take back the last confirm, reject or ignore, or every decision on some faces."""
-    with open_gallery(gallery) as opened:
+    with _reviewed(gallery) as opened:
         print(f"Took back the decision on {counted(opened.undo(ids or None), 'face')}.")
 
 
@@ -153,17 +167,14 @@ def add_face(
         numbers = [float(part) for part in box.replace(",", " ").split()]
     except ValueError:
         raise typer.BadParameter("write BOX as four numbers, as in 410,220,90,110") from None
-    with open_gallery(gallery) as opened:
+    with _reviewed(gallery) as opened:
         print(_line(opened.add_face(photo, numbers, name)))
 
 
 def forget(gallery: options.GalleryFile, paths: options.PhotoPaths) -> None:
     """Erase what was remembered of some files and folders. The files stay as they are."""
-    with open_gallery(gallery) as opened:
-        before = opened.count_people()
+    with _reviewed(gallery) as opened:
         print(f"Forgot {counted(opened.forget(paths), 'file')}.")
-        if gone := before - opened.count_people():
-            notices.print(f"{counted(gone, 'person', 'people')} had no other photo, and went too.")
 
 
 def group(

@@ -10,7 +10,7 @@ from fewface.cli.console import notices, track
 from fewface.cli.options import counted, open_gallery
 from fewface.cli.remedies import with_remedy
 from fewface.methods.registry import CLASS_NAMES
-from fewface.names import printable
+from fewface.names import clean_name, printable
 
 if TYPE_CHECKING:
     from fewface.gallery import Enrolment, Removal
@@ -140,6 +140,8 @@ def remove(
 
 
 def _report_removal(removal: "Removal") -> None:
+    if removal.warning:
+        notices.print(f"Warning: {removal.warning}")
     if removal.faces:
         print(f"Erased {counted(removal.faces, 'scanned face')} too.")
     for title, paths in {
@@ -168,7 +170,7 @@ def rename(
 ) -> None:
     """Rename a person, give them an ID, or merge two names of one person."""
     with open_gallery(gallery) as opened:
-        old = opened.person(name).identity
+        old, new_name = opened.person(name).identity, clean_name(new_name)
         own = opened.update_person(name, person_id=person_id).identity if person_id else old
         print(
             f"{old.label} is now "

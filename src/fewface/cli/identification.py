@@ -125,7 +125,8 @@ def verify(
             verdict = opened.verify(person, second, face=picked[0], **given)
     else:
         if choice is None and not are_installed():
-            offer_weights()
+            # With no gallery to remember a refusal, it would ask at every run.
+            offer_weights(may_ask=False)
         verdict = recognition.verify(first, second, weights=choice, faces=tuple(picked), **given)
     if as_json:
         print_json([asdict(verdict)])

@@ -54,7 +54,7 @@ FalseAccept = Annotated[
         help="The share of strangers that may be given a name.",
     ),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON list.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 WeightsFolder = Annotated[
     Path | None, typer.Option("--weights", metavar="DIR", help="A folder of pretrained weights.")

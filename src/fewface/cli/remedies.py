@@ -4,7 +4,7 @@ from fewface.errors import Cause
 
 REMEDIES: dict[Cause | None, str] = {
     "no-face": "If it is cropped to a face, use --cropped; for smaller faces, lower --min-face.",
-    "several-faces": "Pick one with --face N, counting from the left; enrol also needs --name.",
+    "several-faces": "Use --face N, from the left (verify: once a photo; enrol: with --name).",
     "enrolled-as-other": "If that is wrong, 'fewface move' gives it to someone else.",
     "name-taken": "'fewface rename --merge' does that.",
     "nobody-named": "Use --name NAME, --by-file-name or --from-tags.",

@@ -150,6 +150,11 @@ def blur(
         notices.print(
             f"No detector finds every face. Before publishing, check {done.sheets[0]}{more}."
         )
+    if done.others:
+        notices.print(
+            f"{out} also holds {counted(len(done.others), 'file')} that this run did not check, "
+            f"such as {printable(done.others[0].name)}."
+        )
     options.finish(len(done.skipped), len(done.skipped) + len(done.copies))
 
 

@@ -34,12 +34,12 @@ def weights(
     )
 
 
-def offer_weights() -> None:
+def offer_weights(*, may_ask: bool = True) -> None:
     """Ask a person at a terminal. A script is only told what it is missing."""
     from fewface.models.weights import download_size, fetch_weights
 
     size = f"{download_size() / 10**6:.0f} MB"
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (may_ask and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         notices.print(f"{GAIN} None are installed: 'fewface weights' downloads them ({size}).")
     elif typer.confirm(f"{GAIN} Download them from OpenCV's model zoo ({size})?", True, err=True):
         try:

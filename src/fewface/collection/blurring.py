@@ -29,16 +29,21 @@ DOUBTING_RATE = 0.03
 # The ellipse's axes, over the box's sides: enough for its corners, the ears and the hairline.
 REACH, FEATHER = 0.85, 0.08
 TILE, SHEET = (400, 300), (4, 5)
+SHEETS = "contact sheets"
 
 
 @dataclass
 class Blurred:
-    """Each photo's copy, the boxes `covered` in it, and the contact `sheets` to check."""
+    """Each photo's copy, the boxes `covered` in it, and the contact `sheets` to check.
+
+    `others` are the files that were in the folder already. They may show anyone.
+    """
 
     copies: dict[str, Path] = field(default_factory=dict)
     covered: dict[str, list[Box]] = field(default_factory=dict)
     sheets: list[Path] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    others: list[Path] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,10 @@ def blur_files(
     def save_sheet() -> None:
         name = f"contact-sheet-{len(report.sheets) + 1}.jpg"
         sheet = encoded(draw_sheet(list(batches(tiles, SHEET[0]))), Path(name))
-        report.sheets += output.put(name, {name: sheet})
+        report.sheets += output.put(SHEETS, {name: sheet})
         tiles.clear()
 
+    output.put(SHEETS, {})
     done = (
         one for few in batches(view.shown, 2 * thread_count()) for one in side_by_side(blur, few)
     )
@@ -105,6 +111,8 @@ def blur_files(
             save_sheet()
     if tiles:
         save_sheet()
+    ours = {*report.copies.values(), *report.sheets}
+    report.others = sorted(own for own in output.folder.glob("[!.]*") if own not in ours)
     return report
 
 

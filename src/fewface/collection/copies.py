@@ -5,8 +5,11 @@ import io
 import os
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+import shutil
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +17,7 @@ from PIL import Image
 
 from fewface.collection.files import is_under
 from fewface.errors import InputError
-from fewface.storage.pictures import digest_of
+from fewface.storage.pictures import DIGEST_BYTES, digest_of
 from fewface.storage.store import OWNER_ONLY
 
 # What any common file system refuses, or would read as a path or a device.
@@ -22,16 +25,29 @@ _UNSAFE = re.compile(r'[\\/:*?"<>|]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d
 LONGEST_STEM_BYTES = 200
 LONGEST_NAME_BYTES = 255
 _DRAFT = re.compile(r"\.fewface-(\d+)-\w+\.part")
+COPIES_A_SAVE = 64
+
+# A file's bytes, or a file to copy: a video may not fit in memory.
+Contents = bytes | Path
+# As in `Outputs.set_copies`.
+Changes = dict[bytes, tuple[bytes, bytes] | None]
 
 
 def shortened(text: str) -> str:
     return text.encode(errors="replace")[:LONGEST_STEM_BYTES].decode(errors="ignore")
 
 
-def folder_name(name: str) -> str:
+def folder_name(name: str, *, is_shared: bool = False) -> str:
     """A person's name as one folder's. A name that had to change gains a tag to keep it apart."""
     safe = shortened(_UNSAFE.sub("_", name))
-    return safe if safe == name else f"{safe} {hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    tag = hashlib.sha256(name.encode()).hexdigest()[:6]
+    return safe if safe == name and not is_shared else f"{safe} {tag}"
+
+
+def folder_names(names: Collection[str], reserved: Iterable[str] = ()) -> dict[str, str]:
+    """IDs may differ by letter case alone, which a disk's folders need not."""
+    counts = Counter(name.casefold() for name in (*names, *reserved))
+    return {name: folder_name(name, is_shared=counts[name.casefold()] > 1) for name in names}
 
 
 def check_output(folder: Path, paths: Iterable[str]) -> None:
@@ -41,7 +57,7 @@ def check_output(folder: Path, paths: Iterable[str]) -> None:
         raise InputError(f"The output folder {folder} holds the photos. Name another.")
 
 
-def place(contents: bytes, wanted: Path, like: os.stat_result | None = None) -> Path:
+def place(contents: Contents, wanted: Path, like: os.stat_result | None = None) -> Path:
     """Write a file as `wanted`, or under a numbered name if another file has that one.
 
     A new file takes the dates and permissions of `like`; without it, it is its owner's alone.
@@ -49,19 +65,16 @@ def place(contents: bytes, wanted: Path, like: os.stat_result | None = None) -> 
     stem, numbers = shortened(wanted.stem), count(2)
     path = wanted if len(os.fsencode(wanted.name)) <= LONGEST_NAME_BYTES else wanted.with_stem(stem)
     # Renamed only when whole, so that an interrupted run leaves no half of a photo.
-    draft = path.with_name(f".fewface-{os.getpid()}-{secrets.token_hex(4)}.part")
+    draft = new_draft(path.parent)
     try:
         wanted.parent.mkdir(parents=True, exist_ok=True)
-        while not (
-            path.is_file()
-            and path.stat().st_size == len(contents)
-            and path.read_bytes() == contents
-        ):
+        while not _holds(path, contents):
             if os.path.lexists(path):
                 path = wanted.with_name(f"{stem}-{next(numbers)}{wanted.suffix}")
             else:
                 _write(draft, contents, like)
-                _claim(draft, path)
+                if _claim(draft, path):
+                    break
         return path
     except OSError as error:
         raise InputError(f"Cannot save {path}: {error.strerror}.") from error
@@ -70,9 +83,24 @@ def place(contents: bytes, wanted: Path, like: os.stat_result | None = None) -> 
             draft.unlink()
 
 
-def _write(draft: Path, contents: bytes, like: os.stat_result | None) -> None:
+def _holds(path: Path, contents: Contents) -> bool:
+    size = contents.stat().st_size if isinstance(contents, Path) else len(contents)
+    return path.is_file() and path.stat().st_size == size and _digest(path) == _digest(contents)
+
+
+def _digest(contents: Contents) -> bytes:
+    if not isinstance(contents, Path):
+        return digest_of(contents)
+    with contents.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()[:DIGEST_BYTES]
+
+
+def _write(draft: Path, contents: Contents, like: os.stat_result | None) -> None:
     draft.touch(OWNER_ONLY)
-    draft.write_bytes(contents)
+    if isinstance(contents, Path):
+        shutil.copyfile(contents, draft)
+    else:
+        draft.write_bytes(contents)
     if like:
         # A memory card keeps no permissions, and may refuse both.
         with suppress(OSError):
@@ -81,22 +109,40 @@ def _write(draft: Path, contents: bytes, like: os.stat_result | None) -> None:
             draft.chmod(like.st_mode & 0o666)
 
 
-def _claim(draft: Path, path: Path) -> None:
+def _claim(draft: Path, path: Path) -> bool:
     """Unlike a rename, a link fails if another run has taken the name meanwhile."""
     try:
         os.link(draft, path)
     except OSError:
-        if not os.path.lexists(path):  # The file system has no links.
-            draft.replace(path)
+        if os.path.lexists(path):
+            return False
+        draft.replace(path)  # The file system has no links.
+    return True
 
 
-def clear_drafts(folder: Path) -> None:
-    """Delete what a killed run left under a folder."""
-    for draft in folder.rglob(".fewface-*.part"):
-        import psutil
+def new_draft(folder: Path) -> Path:
+    """A name for a file or folder that is not yet whole. Those of killed runs are deleted."""
+    _clear_once(folder.absolute())
+    return folder / f".fewface-{os.getpid()}-{secrets.token_hex(4)}.part"
 
-        if (named := _DRAFT.fullmatch(draft.name)) and not psutil.pid_exists(int(named[1])):
-            draft.unlink(missing_ok=True)
+
+@cache
+def _clear_once(folder: Path) -> None:
+    with suppress(OSError):
+        _clear_drafts(folder.glob(".fewface-*.part"))
+
+
+def _clear_drafts(paths: Iterable[Path]) -> None:
+    for draft in paths:
+        if named := _DRAFT.fullmatch(draft.name):
+            import psutil
+
+            if psutil.pid_exists(int(named[1])):
+                continue
+            if draft.is_dir():
+                shutil.rmtree(draft, ignore_errors=True)
+            else:
+                draft.unlink(missing_ok=True)
 
 
 def encoded(picture: Image.Image, wanted: Path) -> bytes:
@@ -111,35 +157,54 @@ def encoded(picture: Image.Image, wanted: Path) -> bytes:
 
 def is_unchanged(path: str | Path, digest: bytes) -> bool:
     with suppress(OSError):
-        return not Path(path).is_symlink() and digest_of(Path(path).read_bytes()) == digest
+        return not Path(path).is_symlink() and _digest(Path(path)) == digest
     return False
+
+
+def delete_pictures(
+    outputs: Iterable[tuple[str, bytes | None]],
+) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+    """Of paths with digests, delete the files that still match. Returns those, and what is left."""
+    deleted, left = [], []
+    for name, digest in outputs:
+        left.append(path := Path(name))
+        if digest and is_unchanged(path, digest):
+            with suppress(OSError):
+                path.unlink()
+                deleted.append(path)
+    return tuple(deleted), tuple(filter(os.path.lexists, dict.fromkeys(left)))
 
 
 class Output:
     """A folder that a job fills again and again, replacing what it wrote there before.
 
-    `earlier` and `changes` are as in `Outputs.copies`. Paths name people, so only digests are kept.
+    `earlier` is as in `Outputs.copies`. Paths name people, so only their digests are kept.
     """
 
     def __init__(
-        self, folder: Path, job: str, earlier: Mapping[bytes, tuple[bytes, bytes]]
+        self,
+        folder: Path,
+        job: str,
+        earlier: Mapping[bytes, tuple[bytes, bytes]],
+        save: Callable[[Changes], None],
     ) -> None:
-        self.folder, self._job = folder, job
+        self.folder, self._job, self._save = folder, job, save
         self._real = Path(os.path.realpath(folder))
-        self.changes: dict[bytes, tuple[bytes, bytes] | None] = {}
+        self._changes: Changes = {}
         self._old: dict[bytes, list[tuple[Path, bytes]]] = {}
-        if folder.is_dir():
-            clear_drafts(folder)
-            for path in sorted(folder.rglob("*")):
-                if copy := earlier.get(self._key(path)):
-                    self._old.setdefault(copy[1], []).append((path, copy[0]))
+        held = sorted(folder.rglob("*")) if folder.is_dir() else []
+        _clear_drafts(held)
+        for path in held:
+            if copy := earlier.get(self._key(path)):
+                self._old.setdefault(copy[1], []).append((path, copy[0]))
 
     def put(
-        self, source: str, files: Mapping[str, bytes], like: os.stat_result | None = None
+        self, source: str, files: Mapping[str, Contents], like: os.stat_result | None = None
     ) -> list[Path]:
         """Make these, by their names in the folder, our only files that come from `source`."""
         key = digest_of(os.fsencode(f"{self._job} {source}"))
-        wanted = {((self.folder / name).parent, digest_of(own)) for name, own in files.items()}
+        digests = {own: _digest(own) for own in set(files.values())}
+        wanted = {((self.folder / name).parent, digests[own]) for name, own in files.items()}
         for path, digest in self._old.pop(key, []):
             if (path.parent, digest) not in wanted:
                 self._withdraw(path, digest)
@@ -150,11 +215,19 @@ class Output:
             placed.append(path := place(contents, before, like))
             # An equal file that the user put there stays theirs.
             if not (was_there and path == before):
-                self.changes[self._key(path)] = digest_of(contents), key
+                self._changes[self._key(path)] = digests[contents], key
+        if len(self._changes) >= COPIES_A_SAVE:
+            self.save()
         return placed
 
+    def save(self) -> None:
+        """A copy that a kill leaves unrecorded passes for the user's, and is never taken out."""
+        if self._changes:
+            self._save(self._changes)
+            self._changes = {}
+
     def _withdraw(self, path: Path, digest: bytes) -> None:
-        self.changes[self._key(path)] = None
+        self._changes[self._key(path)] = None
         if is_unchanged(path, digest):
             path.unlink()
             if path.parent != self.folder:

@@ -8,11 +8,11 @@ import numpy as np
 from fewface.matching.clustering import cluster
 from fewface.matching.fusion import Fusion
 from fewface.matching.learning import Learner
-from fewface.recognition.recogniser import descriptor_size
+from fewface.recognition.recogniser import descriptor_size, fusion_of
 from fewface.runtime.batching import rows_by_key
 from fewface.runtime.memory import require_memory
 from fewface.storage.collection import FaceRow, FileRow
-from fewface.storage.store import Transaction
+from fewface.storage.store import Store, Transaction
 
 BYTES_A_FACE = 5000
 
@@ -78,3 +78,17 @@ def grouped(fusion: Fusion, faces: Sequence[FaceRow], descriptors: np.ndarray) -
     return cluster(
         fusion, descriptors, photos, labels, np.array([not face.cluster for face in faces])
     )
+
+
+def group_new_faces(store: Store) -> None:
+    """Sort in the faces that have no cluster yet. Writers need not wait for it."""
+    with store.read() as stored:
+        if not stored.faces.any_ungrouped():
+            return
+        faces, fusion = stored.faces.all(), fusion_of(stored.settings.get("model"))
+        pictures = [face.picture or 0 for face in faces]
+        descriptors = stored.pictures.descriptors(pictures, descriptor_size(fusion))
+    pairs = zip(grouped(fusion, faces, descriptors).tolist(), faces, strict=True)
+    with store.write(derived=True) as stored:
+        stored.faces.set_clusters((label, own.id) for label, own in pairs if label != own.cluster)
+        stored.mark("collection")

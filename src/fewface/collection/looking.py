@@ -1,5 +1,6 @@
 """Looking at one file of a collection."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from fewface.faces.face import Face
 from fewface.images.containers.data import TagError
 from fewface.images.decoding import open_photo, read_photo
 from fewface.images.encoded import EncodedPhoto
-from fewface.images.pixels import Box, likeness, overlap
+from fewface.images.pixels import Box, overlap
 from fewface.images.tags.dates import taken_at
 from fewface.images.tags.reading import read_regions
 from fewface.images.tags.regions import Region
@@ -24,7 +25,7 @@ from fewface.recognition.sources import Labelled
 from fewface.storage.collection import FaceRow
 
 THUMBNAIL_SIDE = 16
-SAME_PICTURE = 0.9
+SKETCH_BITS, MOST_DIFFERING = 128, 16
 # Programs draw a face tighter or looser than one another.
 SAME_PLACE = 0.2
 
@@ -32,7 +33,7 @@ SAME_PLACE = 0.2
 class Looked(NamedTuple):
     seen: Seen
     faults: Sequence[str | None] = ()
-    thumbnail: bytes | None = None
+    sketch: bytes | None = None
 
     @property
     def failure(self) -> str | None:
@@ -62,43 +63,47 @@ class FileLooker:
         return self.search in (search, search.partition(" ")[0])
 
     def __call__(self, file: Labelled) -> Looked:
-        thumbnails: list[bytes] = []
+        sketches: list[bytes] = []
         try:
             if shows_video(file.source):
                 seen = self.looker(file)
             else:
                 assert not isinstance(file.source, Face)
-                seen = self.looker.in_photo(
-                    file.file, _watched(open_photo(file.source), thumbnails)
-                )
+                seen = self.looker.in_photo(file.file, _watched(open_photo(file.source), sketches))
         except PhotoError as error:
             return Looked(Seen(file.file, error=str(error)))
         faults = [face.quality.grave_fault for face in seen.faces]
-        return Looked(seen, faults, thumbnails[0] if thumbnails else None)
+        return Looked(seen, faults, sketches[0] if sketches else None)
 
 
-def _watched(photo: EncodedPhoto, thumbnails: list[bytes]) -> EncodedPhoto:
-    """Takes a thumbnail of the first decoding, since another would cost as much again."""
+def _watched(photo: EncodedPhoto, sketches: list[bytes]) -> EncodedPhoto:
+    """Takes a sketch of the first decoding, since another would cost as much again."""
 
     def decode(reduction: int) -> np.ndarray:
         pixels = photo.pixels(reduction)
-        if not thumbnails:
+        if not sketches:
             samples = cv2.cvtColor(
                 cv2.resize(pixels, (8 * THUMBNAIL_SIDE,) * 2), cv2.COLOR_RGB2GRAY
             )
-            thumbnails.append(
-                cv2.resize(samples, (THUMBNAIL_SIDE,) * 2, interpolation=cv2.INTER_AREA).tobytes()
-            )
+            small = cv2.resize(samples, (THUMBNAIL_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+            sketches.append(_sketch(small.ravel()))
         return pixels
 
     return EncodedPhoto(photo.size, photo.turn, decode)
 
 
+def _sketch(grey: np.ndarray) -> bytes:
+    """The signs of fixed random projections. A thumbnail would keep a removed person's face."""
+    bits = np.frombuffer(hashlib.shake_128().digest(SKETCH_BITS * grey.size // 8), np.uint8)
+    directions = np.unpackbits(bits).reshape(SKETCH_BITS, -1) - 0.5
+    return np.packbits(directions @ (grey - grey.mean()) > 0).tobytes()
+
+
 def look_alike(first: bytes | None, second: bytes | None) -> bool:
-    """Whether two thumbnails are of one picture, perhaps retouched."""
+    """Whether two sketches are of one picture, perhaps retouched."""
     if not (first and second):
         return False
-    return likeness(*(np.frombuffer(own, np.uint8) for own in (first, second))) > SAME_PICTURE
+    return (int.from_bytes(first) ^ int.from_bytes(second)).bit_count() <= MOST_DIFFERING
 
 
 def date_taken(path: str) -> str | None:
@@ -108,13 +113,10 @@ def date_taken(path: str) -> str | None:
     return None
 
 
-def named_regions(path: str) -> tuple[list[Region], str | None]:
-    """The faces that others have tagged, and why some could not be read.
-
-    Ours are left out: they may be guesses, or name someone who has since been removed.
-    """
+def named_regions(path: str, *, ours: bool) -> tuple[list[Region], str | None]:
+    """The tagged faces, with or without those that we wrote, and why some could not be read."""
     try:
-        return read_regions(path, ours=False), None
+        return read_regions(path, ours=ours), None
     except TagError as error:
         return list(error.regions), str(error)
     except PhotoError as error:

@@ -14,6 +14,8 @@ from fewface.storage.store import Transaction
 
 # Two cuts of one face in one photo score far above two photos of one person.
 SAME_FACE = 7.5
+# Below this, a face in another's place is not theirs: one studio's portraits all look alike.
+OTHER_FACE = 4.5
 
 
 def replace_faces(
@@ -22,10 +24,14 @@ def replace_faces(
     """Returns how many faces are new. One that is found again keeps its number."""
     found, before = list(looked.rows(file.id)), stored.faces.in_file(file.id) if old else []
     in_place = old is not None and _shows_the_same(old, file)
+    others: set[int] = set()
     if in_place:
         pairs = best_pairs(
             np.array([[_overlap(new, own) for own in before] for new in found]) - SAME_PLACE
         )
+        if old and old.digest != file.digest:
+            others = _of_others(stored, before, pairs, looked, fusion)
+            pairs = {new: own for new, own in pairs.items() if own not in others}
     else:
         pairs = _by_likeness(stored, before, np.array(looked.seen.descriptors), fusion)
     for number, (row, face, span) in enumerate(
@@ -41,8 +47,12 @@ def replace_faces(
         if earlier:
             row = row._replace(id=earlier.id, cluster=earlier.cluster)
         stored.faces.save(row._replace(picture=picture), frames)
-    missed = (own for place, own in enumerate(before) if place not in pairs.values())
-    if lost := [own.id for own in missed if not (in_place and _is_settled(stored, own))]:
+    missed = ((place, own) for place, own in enumerate(before) if place not in pairs.values())
+    if lost := [
+        own.id
+        for place, own in missed
+        if place in others or not (in_place and _is_settled(stored, own))
+    ]:
         stored.faces.delete(lost)
         stored.faces.keep_confirmations(stored.faces.unseen_confirmations())
     return len(found) - len(pairs)
@@ -63,7 +73,7 @@ def _is_settled(stored: Transaction, face: FaceRow) -> bool:
 
 def _shows_the_same(old: FileRow, new: FileRow) -> bool:
     same_size = (old.width, old.height) == (new.width, new.height)
-    return old.digest == new.digest or (same_size and look_alike(old.thumbnail, new.thumbnail))
+    return old.digest == new.digest or (same_size and look_alike(old.sketch, new.sketch))
 
 
 def _overlap(first: FaceRow, second: FaceRow) -> float:
@@ -71,6 +81,23 @@ def _overlap(first: FaceRow, second: FaceRow) -> float:
     if first.time is not None:
         return first.meets(second) * (overlap(first.box, second.box) + SAME_PLACE)
     return overlap(first.box, second.box)
+
+
+def _of_others(
+    stored: Transaction,
+    before: Sequence[FaceRow],
+    pairs: dict[int, int],
+    looked: Looked,
+    fusion: Fusion,
+) -> set[int]:
+    """The earlier faces whose places now show someone else."""
+
+    def score(new: int, picture: int) -> float:
+        held = stored.pictures.descriptors([picture], descriptor_size(fusion))
+        return compare(Vectors.of(looked.seen.descriptors[new][None]), Vectors.of(held)).item()
+
+    held = ((new, own, before[own].picture) for new, own in pairs.items())
+    return {own for new, own, picture in held if picture and score(new, picture) < OTHER_FACE}
 
 
 def _by_likeness(

@@ -1,13 +1,13 @@
 """Bringing what is remembered of some files up to date."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from fewface.collection.files import Listed, contents_digest, file_stamp, is_under, list_files
-from fewface.collection.index import grouped
+from fewface.collection.index import group_new_faces
 from fewface.collection.looking import FileLooker, Looked, date_taken
 from fewface.collection.merging import replace_faces
 from fewface.collection.tags import read_tags
@@ -15,7 +15,6 @@ from fewface.errors import GalleryError, PhotoError, TooLargeError
 from fewface.images.formats import is_photo, is_video
 from fewface.progress import Track
 from fewface.recognition.photos import in_batches
-from fewface.recognition.recogniser import descriptor_size
 from fewface.recognition.sources import Labelled
 from fewface.runtime.batching import batches
 from fewface.runtime.threads import side_by_side
@@ -24,7 +23,8 @@ from fewface.storage.store import Store, Transaction
 
 MOST_FACES = 1_000_000
 FILES_AT_ONCE = 512
-SET_ASIDE = "/(replaced)"
+# No real path holds two separators in a row, unless at its start.
+SET_ASIDE = "//replaced-"
 
 
 @dataclass
@@ -70,12 +70,13 @@ class Scanner:
                 stored.files.set_roots({*stored.files.roots(), *new_roots})
         stale = [file for file in files if not self._is_current(file, known.get(file.path))]
         report.unchanged = len(files) - len(stale)
-        for _ in track(self._update(stale), "Scanning", len(stale)):
+        for _ in track(self._update(stale, known), "Scanning", len(stale)):
             if stop():
                 report.stopped = True
                 break
-        self._drop_set_aside(stale)
-        self._group()
+        if not report.stopped and (stale or any(SET_ASIDE in path[1:] for path in known)):
+            self._drop_set_aside()
+        group_new_faces(self._store)
         unlisted = known.keys() - {file.path for file in files}
         if gone := [path for path in unlisted if is_under(path, given)]:
             with self._store.read() as stored:
@@ -87,30 +88,41 @@ class Scanner:
             return False
         return self._look.covers(row.search)
 
-    def _update(self, files: Sequence[Listed]) -> Iterator[Listed]:
+    def _update(self, files: Sequence[Listed], known: Container[str]) -> Iterator[Listed]:
+        # What was at a known path may turn up at another, so nothing replaces it until the end.
+        changed: dict[Listed, bytes] = {}
         for few in batches(files, FILES_AT_ONCE):
-            digests = dict(zip(few, side_by_side(self._digest, few), strict=True))
-            readable = {file: digest for file, digest in digests.items() if digest}
+            digests = zip(few, side_by_side(self._digest, few), strict=True)
             with self._store.write() as stored:
-                unseen = [
-                    file for file in readable if not self._reuse(stored, file, readable[file])
-                ]
+                unseen = {
+                    file: digest
+                    for file, digest in digests
+                    if digest and not self._reuse(stored, file, digest)
+                }
             yield from (file for file in few if file not in unseen)
-            waiting = iter(unseen)
-            sources = [Labelled(file.name, Path(file.path)) for file in unseen]
-            for batch in in_batches(self._look, sources, self._scheduler):
-                done = [(next(waiting), looked) for looked in batch]
-                with self._store.write() as stored:
-                    self._check(stored)
-                    for file, looked in done:
-                        self._save(stored, file, readable[file], looked)
-                yield from (file for file, _ in done)
+            changed |= {file: unseen.pop(file) for file in list(unseen) if file.path in known}
+            yield from self._look_at(unseen)
+        yield from self._look_at(changed)
+
+    def _look_at(self, digests: dict[Listed, bytes]) -> Iterator[Listed]:
+        if not digests:
+            return
+        waiting, sources = iter(digests), [Labelled(own.name, Path(own.path)) for own in digests]
+        for batch in in_batches(self._look, sources, self._scheduler):
+            done = [(next(waiting), looked) for looked in batch]
+            with self._store.write() as stored:
+                self._check(stored)
+                for file, looked in done:
+                    self._save(stored, file, digests[file], looked)
+            yield from (file for file, _ in done)
 
     def _digest(self, file: Listed) -> bytes | None:
         try:
             return contents_digest(file.path)
         except (OSError, PhotoError) as error:
-            self._report.failed[file.name] = f"Cannot be read: {getattr(error, 'strerror', error)}"
+            self._report.failed[file.name] = (
+                f"Cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
+            )
             return None
 
     def _check(self, stored: Transaction) -> None:
@@ -164,7 +176,7 @@ class Scanner:
                 digest,
                 self._look.search,
             ),
-            *(looked.thumbnail, *seen.size, date_taken(file.path), looked.failure or seen.warning),
+            *(looked.sketch, *seen.size, date_taken(file.path), looked.failure or seen.warning),
         )
         row = row._replace(id=stored.files.save(row))
         stored.mark("collection")
@@ -182,31 +194,14 @@ class Scanner:
         if fault:
             self._report.warnings[file.name] = f"Some face tags were not read. {fault}"
 
-    def _drop_set_aside(self, stale: Sequence[Listed]) -> None:
+    def _drop_set_aside(self) -> None:
         """The rows of files that others replaced. What was confirmed in them stays enrolled."""
-        if stale and not self._report.stopped:
-            with self._store.write() as stored:
-                if replaced := [row.id for row in stored.files.all() if SET_ASIDE in row.path]:
-                    stored.files.delete(replaced)
-                    stored.faces.keep_confirmations(stored.faces.unseen_confirmations())
-                    stored.mark("collection")
-                stored.erasure.drop_unused()
-
-    def _group(self) -> None:
-        fusion = self._look.looker.recogniser.fusion
-        with self._store.read() as stored:
-            if not stored.faces.any_ungrouped():
-                return
-            faces = stored.faces.all()
-            pictures = [face.picture or 0 for face in faces]
-            descriptors = stored.pictures.descriptors(pictures, descriptor_size(fusion))
-        labels = grouped(fusion, faces, descriptors).tolist()
         with self._store.write() as stored:
-            pairs = zip(labels, faces, strict=True)
-            stored.faces.set_clusters(
-                (label, face.id) for label, face in pairs if label != face.cluster
-            )
-            stored.mark("collection")
+            if replaced := [row.id for row in stored.files.all() if SET_ASIDE in row.path[1:]]:
+                stored.files.delete(replaced)
+                stored.faces.keep_confirmations(stored.faces.unseen_confirmations())
+                stored.mark("collection")
+            stored.erasure.drop_unused()
 
 
 def _is_in_place(row: FileRow) -> bool:

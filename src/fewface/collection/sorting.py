@@ -1,11 +1,11 @@
 """Copies of photos, in a folder for each person in them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fewface.collection.copies import Output, folder_name
+from fewface.collection.copies import Contents, Output
 from fewface.collection.naming import IGNORED
 from fewface.collection.viewing import Shown, View
 from fewface.images.tags.sidecars import sidecars
@@ -21,12 +21,13 @@ class Sorted:
     skipped: dict[str, str] = field(default_factory=dict)
 
 
-def sort_files(view: View, output: Output, track: Track) -> Sorted:
+def sort_files(view: View, folders: Mapping[str, str], output: Output, track: Track) -> Sorted:
+    """`folders` are by people's labels."""
     report, naming = Sorted(skipped=view.skipped), view.naming
     for shown in track(view.shown, "Copying", len(view.shown)):
         rows = [row for row in view.rows(shown) if naming.state[row] != IGNORED]
         labels = {who.label for who in map(naming.identity, rows) if who}
-        copy_file(shown, map(folder_name, sorted(labels)), output)
+        copy_file(shown, (folders[label] for label in sorted(labels)), output)
         report.copied.update(labels)
         if rows and not labels:
             report.unnamed.append(shown.name)
@@ -35,15 +36,14 @@ def sort_files(view: View, output: Output, track: Track) -> Sorted:
 
 def copy_file(shown: Shown, folders: Iterable[str], output: Output) -> None:
     """With its sidecars, dates and permissions, into these folders and out of any others."""
-    original, folders = Path(shown.path), list(folders)
-    contents = original.read_bytes() if folders else b""
+    original = Path(shown.path)
     names = (str(Path(folder, original.name)) for folder in folders)
-    copies = output.put(shown.version, dict.fromkeys(names, contents), original.stat())
-    put_sidecars(shown, copies, {own.name: own.read_bytes() for own in sidecars(original)}, output)
+    copies = output.put(shown.version, dict.fromkeys(names, original), original.stat())
+    put_sidecars(shown, copies, {own.name: own for own in sidecars(original)}, output)
 
 
 def put_sidecars(
-    shown: Shown, copies: Iterable[Path], contents: dict[str, bytes], output: Output
+    shown: Shown, copies: Iterable[Path], contents: Mapping[str, Contents], output: Output
 ) -> None:
     """Named after each copy, which may have been given a number."""
     original = Path(shown.path)

@@ -1,9 +1,10 @@
 """Handing names on to photo managers, as face tags."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fewface.collection.copies import Output
+from fewface.collection.copies import Contents, Output
 from fewface.collection.sorting import put_sidecars
 from fewface.collection.viewing import Shown, View
 from fewface.errors import PhotoError
@@ -26,7 +27,7 @@ class Tagged:
 
 def tag_files(view: View, output: Output | None, track: Track) -> Tagged:
     """Names that we wrote earlier and that no longer hold are taken out."""
-    report, naming = Tagged(), view.naming
+    report, naming = Tagged(failed=dict(view.skipped)), view.naming
     for shown in track(view.shown, "Tagging", len(view.shown)):
         if is_video(shown.path):
             continue
@@ -50,14 +51,19 @@ def _beside(shown: Shown, regions: list[Region]) -> list[Path]:
 def _copy(shown: Shown, regions: list[Region], output: Output) -> list[Path]:
     """Every photo is copied, so that the folder can stand in for the originals."""
     original = Path(shown.path)
-    needs_sidecar = bool(sidecars(original))
+    beside: dict[str, Contents] = {own.name: own for own in sidecars(original)}
+    contents: Contents
     try:
         contents = with_tags(original, regions)
     except TagError:
-        contents, needs_sidecar = original.read_bytes(), needs_sidecar or bool(regions)
-    beside = (
-        {sidecar_path(original).name: sidecar_bytes(original, regions)} if needs_sidecar else {}
-    )
+        contents = original
+        if beside or regions:
+            beside = {sidecar_path(original).name: sidecar_bytes(original, regions)}
+    else:
+        # A malformed sidecar is copied as it is.
+        with suppress(TagError):
+            if beside:
+                beside = {sidecar_path(original).name: sidecar_bytes(original, regions)}
     copies = output.put(shown.version, {original.name: contents}, original.stat())
     put_sidecars(shown, copies, beside, output)
     return copies

@@ -1,4 +1,4 @@
-"""Face tags that other programs wrote, as confirmations."""
+"""Face tags that other programs or galleries wrote, as confirmations."""
 
 from fewface.collection.looking import at_region, cut_regions, named_regions
 from fewface.collection.review import Decision, decide, decision_on
@@ -12,7 +12,8 @@ from fewface.storage.store import Transaction
 
 def read_tags(stored: Transaction, file: FileRow, looker: Looker) -> tuple[int, str | None]:
     """How many faces were confirmed, and why any tag could not be used. Decisions stand."""
-    regions, fault = named_regions(file.path)
+    # This gallery's own tags may be its guesses, or name someone who has since been removed.
+    regions, fault = named_regions(file.path, ours=not stored.settings.get("has_tagged"))
     count = 0
     for name, box in regions:
         try:

@@ -13,6 +13,7 @@ from fewface.collection.index import Index, grouped
 from fewface.collection.looking import FileLooker, Looked, date_taken
 from fewface.collection.naming import Naming
 from fewface.errors import PhotoError
+from fewface.names import Identity
 from fewface.progress import Track
 from fewface.recognition.photos import in_batches
 from fewface.recognition.sources import Labelled
@@ -25,13 +26,12 @@ class Shown(NamedTuple):
 
     name: str
     path: str
-    stamp: str
     file: FileRow
 
     @property
     def version(self) -> str:
-        """Another card's photo of the same name must not pass for this one."""
-        return f"{self.path} {self.stamp}"
+        """It follows a file that moves, and is not that of another card's photo of this name."""
+        return self.file.digest.hex()
 
 
 @dataclass
@@ -80,6 +80,11 @@ class View:
     def rows(self, shown: Shown) -> list[int]:
         return self.naming.index.rows_of(shown.file.id).tolist()
 
+    def people(self) -> list[Identity]:
+        """Those who are confirmed or named in the files."""
+        rows = (row for shown in self.shown for row in self.rows(shown))
+        return list({who[:2]: who for who in map(self.naming.identity, rows) if who}.values())
+
 
 def recall(
     index: Index,
@@ -93,12 +98,14 @@ def recall(
     by_path = {file.path: file for file in index.files.values()}
     by_digest = {file.digest: file for file in index.files.values()}
     rows: dict[Listed, FileRow] = {}
+    digests: dict[Listed, bytes] = {}
     for file in files:
         if (row := by_path.get(file.path)) and row.stamp == file.stamp:
             rows[file] = row
-        elif by_digest:
+        else:
             with suppress(OSError, PhotoError, KeyError):
-                rows[file] = by_digest[contents_digest(file.path)]
+                digests[file] = contents_digest(file.path)
+                rows[file] = by_digest[digests[file]]
     glance, unseen = Glance(), [file for file in files if file not in rows]
     if unseen:
         sources = [Labelled(file.name, Path(file.path)) for file in unseen]
@@ -110,7 +117,7 @@ def recall(
             row = FileRow(
                 0,
                 *file[1:],
-                b"",
+                digests.get(file, b""),
                 "",
                 None,
                 *looked.seen.size,
@@ -118,6 +125,6 @@ def recall(
                 looked.failure,
             )
             rows[file] = glance.add(row, looked, keep_jpegs)
-    shown = [Shown(file.name, file.path, file.stamp, rows[file]) for file in files]
+    shown = [Shown(file.name, file.path, rows[file]) for file in files]
     skipped = {one.name: one.file.note or "" for one in shown if not one.file.width}
     return [one for one in shown if one.file.width], skipped, glance

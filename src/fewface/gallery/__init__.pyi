@@ -1,17 +1,24 @@
 from fewface.collection.attendance import Attendance as Attendance
+from fewface.collection.blurring import Blurred as Blurred
 from fewface.collection.results import Group as Group
+from fewface.collection.results import Overview as Overview
 from fewface.collection.results import ScannedFace as ScannedFace
+from fewface.collection.results import ScannedFile as ScannedFile
 from fewface.collection.scanning import Scan as Scan
+from fewface.collection.sorting import Sorted as Sorted
+from fewface.collection.tagging import Tagged as Tagged
 from fewface.recognition.results import Candidate as Candidate
 from fewface.recognition.results import Identified as Identified
 from fewface.recognition.results import Match as Match
 
+from .exporting import Found as Found
 from .gallery import Gallery as Gallery
 from .planning import plan_enrolment as plan_enrolment
 from .results import Audit as Audit
 from .results import Enrolment as Enrolment
 from .results import Explanation as Explanation
 from .results import Finding as Finding
+from .results import Imported as Imported
 from .results import Info as Info
 from .results import Person as Person
 from .results import Photo as Photo

@@ -3,23 +3,24 @@
 import base64
 import json
 import os
+import shutil
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from fewface.collection.copies import folder_name
-from fewface.errors import InputError
+from fewface.collection.copies import folder_names, new_draft
+from fewface.errors import GalleryError, InputError
 from fewface.gallery.manifests import FORMAT, MANIFEST, Archive, Held, Member, read_archive
 from fewface.gallery.people import identity_of
 from fewface.gallery.results import Imported
 from fewface.gallery.snapshot import stored_face
 from fewface.gallery.viewing import Viewing
+from fewface.matching.descriptors import Vectors
 from fewface.names import name_key
 from fewface.progress import Track, silent
-from fewface.recognition.recogniser import descriptor_size
+from fewface.recognition.recogniser import Recogniser, descriptor_size, model_id
 from fewface.runtime.threads import side_by_side
 from fewface.storage.people import PhotoRow
 from fewface.storage.store import Store, Transaction
@@ -47,8 +48,8 @@ class Archiving(Viewing):
                 stored, [row for row in snapshot.rows if number in (None, row.person)]
             )
         # It takes its place only when whole.
-        with TemporaryDirectory(prefix=".fewface-", dir=folder.parent) as scratch:
-            (draft := Path(scratch, "export")).mkdir(0o700)
+        (draft := new_draft(folder.parent)).mkdir(0o700)
+        try:
             manifest = _written(archive, draft, track)
             if person:
                 # Other people's names are not this person's data.
@@ -56,10 +57,14 @@ class Archiving(Viewing):
                 manifest["people"][0]["seen_in"] = [
                     {key: own[key] for key in keys} for own in sightings
                 ]
-            (draft / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
+            (draft / MANIFEST).write_text(
+                json.dumps(manifest, indent=1, ensure_ascii=False), "utf-8", "backslashreplace"
+            )
             if folder.is_dir():
                 folder.rmdir()
             draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
         self._note_output(folder, None, (own.person for own in archive.members if own.person))
         return sum(len(member.photos) for member in archive.members)
 
@@ -72,7 +77,9 @@ class Archiving(Viewing):
         no ID are one person only if they share a photo, or if told to `join`.
         """
         archive, is_new = _read(Path(source)), not self.exists()
-        recogniser = self._recogniser(track)
+        # So that a new gallery answers as the exported one did.
+        is_plain = is_new and self._choice is None and archive.model == model_id(False)
+        recogniser = Recogniser(False) if is_plain else self._recogniser(track)
         size, photos = (
             descriptor_size(recogniser.fusion),
             [own for one in archive.members for own in one.photos],
@@ -80,12 +87,17 @@ class Archiving(Viewing):
 
         def described(photo: Held) -> np.ndarray:
             if archive.model == recogniser.model and len(photo.descriptor) == size:
-                return np.frombuffer(photo.descriptor, np.int8)
+                given = np.frombuffer(photo.descriptor, np.int8)
+                if _is_sound(given):
+                    return given
             return recogniser.describe([photo.face], mirror=True)[0]
 
         descriptors = iter(side_by_side(described, photos))
-        self.create()
+        if is_new:
+            self._create(recogniser)
         with self._store.write() as stored:
+            if stored.settings.get("model") != recogniser.model:
+                raise GalleryError("The gallery's weights were changed meanwhile. Import again.")
             if clashes := [
                 clash for member in archive.members for clash in _clashes(stored, member, join)
             ]:
@@ -115,7 +127,15 @@ class Archiving(Viewing):
             return Imported(stored.people.count() - before, added, len(photos) - added)
 
 
+def _is_sound(descriptor: np.ndarray) -> bool:
+    """Scores divide by these, so one edited descriptor could spoil them all."""
+    own = Vectors.of(descriptor[None])
+    return bool(own.values.any() and own.bias >= 0 and own.weight > 0 and own.norm > 0)
+
+
 def _read(source: Path) -> Archive:
+    if source.name == MANIFEST:
+        source = source.parent
     if source.is_dir() or source.suffix.lower() == ".zip" or not source.exists():
         return read_archive(source)
     with Store(source, untouched=True).read() as stored:
@@ -140,16 +160,14 @@ def _archive(stored: Transaction, rows: list[PhotoRow]) -> Archive:
 def _written(archive: Archive, folder: Path, track: Track) -> dict[str, Any]:
     manifest: dict[str, Any] = {"format": FORMAT, "model": archive.model, **archive.settings}
     manifest |= {"people": [], "strangers": []}
-    taken = set()
+    labels = [own.person.label for own in archive.members if own.person]
+    folders = folder_names(labels, (MANIFEST, STRANGERS))
     for person, photos in track(archive.members, "Exporting", len(archive.members)):
-        name = folder_name(person.label) if person else STRANGERS
-        # IDs may differ by case alone, which a disk need not.
-        while name.casefold() in taken:
-            name += "_"
-        taken.add(name.casefold())
-        (folder / name).mkdir()
+        name = folders[person.label] if person else STRANGERS
+        # "Ada (7)" may be one person's name, and another's label.
+        (folder / name).mkdir(exist_ok=True)
         entries = []
-        for number, photo in enumerate(photos, 1):
+        for number, photo in enumerate(photos, len(list((folder / name).iterdir())) + 1):
             (folder / name / f"{number}.jpg").write_bytes(photo.face.jpeg)
             entries.append(
                 {

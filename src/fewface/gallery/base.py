@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from fewface.collection.index import Index
+from fewface.collection.index import Index, group_new_faces
 from fewface.collection.naming import Naming
 from fewface.errors import InputError, UnavailableError, WeightsWarning
 from fewface.faces.face import Face
@@ -63,8 +63,7 @@ class GalleryBase:
     def create(self) -> None:
         """Start an empty gallery, unless there is one."""
         if not self.exists():
-            settings = {"method": DEFAULT_METHOD, "false_accept": DEFAULT_RATE}
-            self._store.create(settings | _record(Recogniser(self._choice)))
+            self._create(Recogniser(self._choice))
 
     def would_lack_weights(self) -> bool:
         """Whether it is about to be made without weights, only because none are installed."""
@@ -120,8 +119,13 @@ class GalleryBase:
             _describe_anew(stored, recogniser, track)
             # A method that cannot be fitted must fail while the change can still be undone.
             Snapshot.read(stored, None, self._device)
+        group_new_faces(self._store)
         self._choice = None
         self.close()
+
+    def _create(self, recogniser: Recogniser) -> None:
+        settings = {"method": DEFAULT_METHOD, "false_accept": DEFAULT_RATE}
+        self._store.create(settings | _record(recogniser))
 
     def _recogniser(self, track: Track = silent) -> Recogniser:
         if not self.exists():
@@ -164,6 +168,7 @@ class GalleryBase:
             if stored.settings.get("model") != recogniser.model:
                 stored.settings.set(awaits_weights=waits and not recogniser.weights)
                 _describe_anew(stored, recogniser, track)
+        group_new_faces(self._store)
 
     def _snapshot(self, track: Track = silent) -> Snapshot:
         if held := self._held:

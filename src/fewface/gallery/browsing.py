@@ -1,9 +1,11 @@
 """Scanning a collection, and looking through it."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from fewface.collection.copies import delete_pictures, is_unchanged
 from fewface.collection.files import is_under, real_paths
 from fewface.collection.looking import FileLooker
 from fewface.collection.naming import CONFIRMED, NAMED, STATES, SUGGESTED, Naming, group_id
@@ -43,12 +45,16 @@ class Browsing(People):
         check_paths(given)
         look = FileLooker(Looker(self._recogniser(track), cropped, min_face))
         self.create()
-        return Scanner(self._store, look, scheduler).run(given, track, stop, allowed)
+        is_ours = self._own_files()
+        return Scanner(self._store, look, scheduler).run(
+            given, track, stop, lambda path: allowed(path) and not is_ours(path)
+        )
 
     def forget(self, paths: Paths) -> int:
         """Erase all that was remembered of some files and folders. Returns how many files.
 
-        The faces confirmed in them go too, and with them anyone who had no other photo.
+        The faces confirmed in them go too, and with them anyone who had no other photo. So do
+        the pictures that we saved of those people and of unknown faces.
         """
         roots = _roots(paths)
         with self._lock, self._store.write() as stored:
@@ -65,9 +71,11 @@ class Browsing(People):
             if stored.people.without_photos():
                 stored.decisions.forget_history()
             stored.people.drop_without_photos()
+            outputs = stored.outputs.take_orphans()
             stored.erasure.scrub()
             stored.mark("collection")
         self.close()
+        delete_pictures(outputs)
         return len(files)
 
     def scanned_faces(
@@ -163,6 +171,15 @@ class Browsing(People):
         files = sum(file.width > 0 for file in naming.index.files.values())
         return Overview(files, faces, len(naming.groups), tuple(tallies), roots, can_undo)
 
+    def _own_files(self) -> Callable[[str], bool]:
+        """Tells the gallery, and the sheets and pictures that it saved, from the user's photos."""
+        with self._store.read() as stored:
+            pictures, own = stored.outputs.pictures(), os.path.realpath(self.path)
+        return lambda path: (
+            path in (own, f"{own}-journal")
+            or (path in pictures and is_unchanged(path, pictures[path]))
+        )
+
     def _column(self, naming: Naming, name: str) -> int:
         with self._store.read() as stored:
             found = np.flatnonzero(naming.known.numbers == stored.people.number(name))
@@ -215,7 +232,7 @@ def _under(naming: Naming, paths: Paths) -> list[FileRow]:
 def _scanned(naming: Naming, file: FileRow) -> ScannedFile:
     faces = tuple(naming.describe(naming.index.rows_of(file.id)))
     return ScannedFile(
-        file.id, file.path, file.width, file.height, file.taken, not file.thumbnail, faces
+        file.id, file.path, file.width, file.height, file.taken, not file.sketch, faces
     )
 
 

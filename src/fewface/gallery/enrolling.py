@@ -104,7 +104,7 @@ class Enrolling(People):
     def enrol_tags(
         self, paths: Paths, *, min_face: int | None = None, track: Track = silent
     ) -> list[Enrolment]:
-        """Add every face that another program has named in some photos. Others are passed over."""
+        """Add every face that is tagged with a name in some photos. Others are passed over."""
         looker, files = (
             Looker(self._recogniser(track), False, min_face),
             label_all(listed_paths(paths)),
@@ -146,7 +146,7 @@ class Enrolling(People):
 
 def _tagged(looker: Looker, file: Labelled) -> list[Request]:
     path = str(file.source)
-    regions, fault = named_regions(path)
+    regions, fault = named_regions(path, ours=True)
     requests = [Request(None, file, f"Some face tags were not read. {fault}")] if fault else []
     try:
         found = looker.find(open_photo(path)) if regions else []

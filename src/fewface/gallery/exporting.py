@@ -5,13 +5,14 @@ and are not remembered.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
 from fewface.collection.attendance import Attendance, take_attendance
 from fewface.collection.blurring import Blurred, Policy, blur_files
-from fewface.collection.copies import check_output, folder_name, shortened
+from fewface.collection.copies import check_output, folder_names, shortened
 from fewface.collection.files import list_files
 from fewface.collection.naming import NAMED
 from fewface.collection.sorting import Sorted, copy_file, sort_files
@@ -27,6 +28,8 @@ from fewface.images.pixels import Box
 from fewface.progress import Track, silent
 from fewface.recognition.results import Identified
 from fewface.recognition.sources import NO_PHOTOS, Paths, listed_paths
+from fewface.storage.pictures import digest_of
+from fewface.storage.store import ReadOnlyError
 
 Folder = str | PathLike[str]
 ONLY_PHOTOS = "Blurring is for photos. A video is not copied, since its faces would stay visible."
@@ -52,16 +55,16 @@ class Exporting(Viewing):
     ) -> Found:
         """The files in which a person is confirmed or named."""
         person, out = self.person(name), None if copy_to is None else Path(copy_to)
-        view = _with_faces(self._view(paths, Looking(cropped, min_face, false_accept, track), out))
-        theirs = (view.naming.person == self._column(view.naming, name)) & (
-            view.naming.state <= NAMED
-        )
-        found = [shown for shown in view.shown if theirs[view.rows(shown)].any()]
-        if out and found:
-            with self._output(out, "find") as output:
-                self._note_output(out, None, [person.identity])
-                for shown in track(found, "Copying", len(found)):
-                    copy_file(shown, [""], output)
+        how = Looking(cropped, min_face, false_accept, track)
+        view = _with_faces(self._view(paths, how, out, opens_files=bool(out)))
+        naming, column = view.naming, self._column(view.naming, name)
+        theirs = (naming.person == column) & (naming.state <= NAMED)
+        found = {shown: [""] for shown in view.shown if theirs[view.rows(shown)].any()}
+        if out:
+            self._note_output(out, None, [person.identity] if found else [])
+            with self._output(out, f"find {naming.known.numbers[column]}") as output:
+                for shown in track(view.shown, "Copying", len(view.shown)):
+                    copy_file(shown, found.get(shown, []), output)
         return Found([shown.name for shown in found], view.skipped)
 
     def sort(
@@ -78,25 +81,25 @@ class Exporting(Viewing):
         view = _with_faces(
             self._view(paths, Looking(cropped, min_face, false_accept, track), Path(out))
         )
+        folders = folder_names([who.label for who in view.naming.known.identities])
+        # First, so that a removal mentions the folders of a run that was cut short.
+        self._note_outputs((Path(out, folders[who.label]), None, [who]) for who in view.people())
         with self._output(Path(out), "sort") as output:
-            report = sort_files(view, output, track)
-        for person in view.naming.known.identities:
-            if person.label in report.copied:
-                self._note_output(Path(out, folder_name(person.label)), None, [person])
-        return report
+            return sort_files(view, folders, output, track)
 
     def tag(self, paths: Paths = (), *, out: Folder | None = None, track: Track = silent) -> Tagged:
         """Write confirmed and named faces as tags: in sidecars, or inside copies in `out`."""
         view = self._view(
             paths, Looking(False, None, None, track), None if out is None else Path(out)
         )
+        with suppress(ReadOnlyError), self._store.write() as stored:
+            if not stored.settings.get("has_tagged"):
+                stored.settings.set(has_tagged=True)
         if out is None:
             return tag_files(view, None, track)
+        self._note_output(Path(out), None, view.people())
         with self._output(Path(out), "tag") as output:
-            report = tag_files(view, output, track)
-        rows = (row for shown in view.shown for row in view.rows(shown))
-        self._note_output(Path(out), None, filter(None, map(view.naming.identity, rows)))
-        return report
+            return tag_files(view, output, track)
 
     def attendance(
         self,
@@ -108,7 +111,8 @@ class Exporting(Viewing):
         track: Track = silent,
     ) -> Attendance:
         """Who is present in some photos and videos, who is only suggested, and who is absent."""
-        return take_attendance(self._view(paths, Looking(cropped, min_face, false_accept, track)))
+        how = Looking(cropped, min_face, false_accept, track)
+        return take_attendance(self._view(paths, how, opens_files=False))
 
     def blur(
         self,
@@ -125,33 +129,29 @@ class Exporting(Viewing):
         """
         if only and except_for:
             raise InputError("Give either the people to cover or the people to leave, not both.")
-        names = (
-            [only]
-            if isinstance(only, str)
-            else [except_for]
-            if isinstance(except_for, str)
-            else only or except_for
-        )
+        chosen = only or except_for
+        names = [chosen] if isinstance(chosen, str) else chosen
         for name in names:
             self.person(name)
         check_output(Path(out), given := listed_paths(paths))
-        files = [file.name for file in list_files(given, Path(out))] or [
-            own.file for own in self.scanned_files() if not given
-        ]
+        # Videos are left out first, since looking through one takes long.
+        files = [file.name for file in list_files(given, Path(out))]
         videos = dict.fromkeys(filter(is_video, files), ONLY_PHOTOS)
-        if not (photos := [file for file in files if file not in videos and Path(file).exists()]):
+        if not (photos := [file for file in files if file not in videos]) and given:
             raise InputError(ONLY_PHOTOS if videos else NO_PHOTOS)
         view = self._view(photos, Looking(False, None, None, track), Path(out))
+        videos |= {own.name: ONLY_PHOTOS for own in view.shown if is_video(own.path)}
+        shown = [own for own in view.shown if own.name not in videos]
+        view = replace(view, shown=shown, skipped=view.skipped | videos)
         columns = [self._column(view.naming, name) for name in names]
         policy = Policy(
             columns if only else None, set(columns or range(len(view.naming.known.numbers)))
         )
-        boxes = self._boxes_to_cover(view)
+        boxes, detector = self._boxes_to_cover(view), self._recogniser().models.detector
+        self._note_output(Path(out), None, view.people())
         with self._output(Path(out), "blur") as output:
-            report = blur_files(
-                view, policy, boxes, self._recogniser().models.detector, output, track
-            )
-        report.skipped |= videos
+            report = blur_files(view, policy, boxes, detector, output, track)
+        self._note_outputs((own, digest_of(own.read_bytes()), [None]) for own in report.sheets)
         return report
 
     def files_outside(self, paths: Paths, save_to: Folder) -> list[str]:
@@ -193,7 +193,7 @@ class Exporting(Viewing):
 
 
 def _with_faces(view: View) -> View:
-    if not any(map(view.rows, view.shown)):
-        reasons = "".join(f" {file}: {reason}" for file, reason in list(view.skipped.items())[:1])
-        raise InputError(f"No face was found in any of these files.{reasons}", "no-face")
+    """A scanned file may have lost its faces to a removal, and its old copies must then go."""
+    if not any(shown.file.id > 0 or view.rows(shown) for shown in view.shown):
+        raise InputError("No face was found in any of these files.", "no-face")
     return view

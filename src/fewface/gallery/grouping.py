@@ -1,5 +1,6 @@
 """Faces without a name that recur, gathered so that they can be named at once."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fewface.collection.copies import delete_pictures
 from fewface.collection.index import Index
 from fewface.collection.looking import Looked
 from fewface.collection.naming import Naming, group_id
@@ -15,6 +17,7 @@ from fewface.collection.viewing import Glance
 from fewface.errors import InputError
 from fewface.faces.face import Face
 from fewface.gallery.enrolling import Enrolling
+from fewface.gallery.people import clean_identity
 from fewface.gallery.sheets import draw_group
 from fewface.gallery.viewing import Looking, Viewing
 from fewface.names import clean_name
@@ -73,7 +76,7 @@ class Grouping(Viewing, Enrolling):
         return self._groups(naming, list(naming.groups), {}, glance.jpegs, None)
 
     def name_groups(self, groups: Iterable[Group], names: Mapping[str, str]) -> dict[str, int]:
-        """Name some of the `groups`, by id. Returns how many faces each had."""
+        """Name some of the `groups`, by id. Returns how many faces of each took the name."""
         by_id = {group.id: group for group in groups}
         names = {key: clean_name(name) for key, name in names.items()}
         if gone := names.keys() - by_id.keys():
@@ -82,19 +85,25 @@ class Grouping(Viewing, Enrolling):
                 "the photos: list them again.",
                 "stale",
             )
+        counts = dict.fromkeys(names, 0)
         for key, name in names.items():
             sightings = by_id[key].sightings
             if scanned := [seen.id for seen in sightings if seen.id]:
-                self.confirm(scanned, name)
-            self.enrol_named([(name, seen.file, seen.face) for seen in sightings if not seen.id])
-        return {key: len(by_id[key].sightings) for key in names}
+                counts[key] = self._confirm(scanned, (), clean_identity(name))
+            if others := [(name, seen.file, seen.face) for seen in sightings if not seen.id]:
+                counts[key] += sum(own.status != "skipped" for own in self.enrol_named(others))
+        return counts
 
     def save_group(self, group: Group, folder: str | PathLike[str]) -> Path:
         """Save a sheet of a group's faces. Any removal deletes it, since they may be anyone's."""
         shown = replace(
             group, sightings=group.sightings[:: len(group.sightings) // MOST_ON_A_SHEET + 1]
         )
-        return self._save_picture(draw_group(shown), Path(folder, f"{group.id}.jpg"), [None])
+        wanted = Path(folder, f"{group.id}.jpg")
+        with self._store.read() as stored:
+            earlier = stored.outputs.pictures().get(os.path.realpath(wanted))
+        delete_pictures([(str(wanted), earlier)])
+        return self._save_picture(draw_group(shown), wanted, [None])
 
     def _groups(
         self,

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import lzma
 import os
 import zipfile
 import zlib
@@ -49,8 +50,9 @@ def read_archive(source: Path) -> Archive:
         try:
             return _parsed(_opener(source, stack))
         except (InputError, OSError) as error:
-            reason = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else error
-            raise InputError(f"{source} cannot be imported. {reason}") from error
+            is_named = isinstance(error, OSError) and error.filename
+            reason = f"{error.filename}: {error.strerror}." if is_named else error  # type: ignore[union-attr]
+            raise InputError(printable(f"{source} cannot be imported. {reason}")) from error
         except KeyError as error:
             raise InputError(
                 f"{source} cannot be imported: {error.args[0]!r} is missing."
@@ -60,6 +62,9 @@ def read_archive(source: Path) -> Archive:
             ValueError,
             AttributeError,
             RuntimeError,
+            OverflowError,
+            EOFError,
+            lzma.LZMAError,
             zipfile.BadZipFile,
             zlib.error,
         ) as error:
@@ -82,7 +87,14 @@ def _opener(source: Path, stack: ExitStack) -> Callable[[str], IO[bytes]]:
     # Zipping a folder puts it one level down.
     manifests = [name for name in packed.namelist() if PurePosixPath(name).name == MANIFEST]
     prefix = min(manifests, key=len, default=MANIFEST).removesuffix(MANIFEST)
-    return lambda name: packed.open(prefix + name)
+
+    def member(name: str) -> IO[bytes]:
+        try:
+            return packed.open(prefix + name)
+        except KeyError:
+            raise KeyError(name) from None
+
+    return member
 
 
 def _parsed(open_: Callable[[str], IO[bytes]]) -> Archive:
@@ -91,6 +103,8 @@ def _parsed(open_: Callable[[str], IO[bytes]]) -> Archive:
             if len(contents := file.read(most + 1)) > most:
                 raise InputError(f"{name} is larger than any that an export holds.")
         return contents
+
+    jpegs: set[bytes] = set()
 
     def held(entry: dict[str, Any]) -> Held:
         left, top, width, height = map(int, entry["box"])
@@ -101,11 +115,14 @@ def _parsed(open_: Callable[[str], IO[bytes]]) -> Archive:
             is_a_face = False
         if not is_a_face:
             raise InputError(f"{name} is not a picture as fewface stores it.")
+        if face.jpeg in jpegs:
+            raise InputError(f"It holds the picture {name} twice.")
+        jpegs.add(face.jpeg)
         origin, descriptor = entry.get("origin"), base64.b64decode(entry.get("descriptor", ""))
         return Held(
             Face(face.jpeg, face.box),
             printable(entry.get("file", "")),
-            origin and bytes.fromhex(origin),
+            bytes.fromhex(origin) if origin else None,
             descriptor,
         )
 
@@ -122,9 +139,6 @@ def _parsed(open_: Callable[[str], IO[bytes]]) -> Archive:
             raise InputError(f"{person.label} is listed twice, or with no photo.")
         members[key] = Member(person, list(map(held, entry["photos"])))
     members[None] = Member(None, list(map(held, manifest.get("strangers", ()))))
-    jpegs = [own.face.jpeg for member in members.values() for own in member.photos]
-    if len(set(jpegs)) < len(jpegs):
-        raise InputError("It holds one picture twice.")
     return Archive(
         manifest.get("model"),
         {"method": manifest["method"], "false_accept": rate},

@@ -1,15 +1,14 @@
 """Looking up, changing and erasing people."""
 
 import json
-import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fewface.collection.copies import is_unchanged
+from fewface.collection.copies import delete_pictures
 from fewface.collection.naming import IGNORED, SUGGESTED
 from fewface.errors import FewFaceError, InputError
 from fewface.gallery.base import GalleryBase
@@ -83,10 +82,13 @@ class People(GalleryBase):
             person = stored.people.number(name)
             own = identity_of(stored, person)
             new = clean_identity(
-                own.name, person_id or own.id, own.metadata if metadata is None else metadata
+                own.name,
+                own.id if person_id is None else person_id,
+                own.metadata if metadata is None else metadata,
             )
             if stored.people.find_exactly(new.name, new.id) not in (None, person):
                 raise InputError(f"Someone else has the ID {new.id}.", "name-taken")
+            _check_hides_nobody(stored, new, person)
             stored.people.change(person, new)
             return _person(new, stored.photos.of(person))
 
@@ -121,21 +123,18 @@ class People(GalleryBase):
         with self._lock:
             with self._store.read() as stored:
                 person, has_others = whom(stored), stored.photos.count()[1] or stored.faces.count()
-            alike: list[int] = []
-            # A damaged photo or descriptor must not stop a removal.
-            with suppress(FewFaceError):
-                alike = self._pictures_like(person) if has_others else []
+            try:
+                alike, warning = self._pictures_like(person) if has_others else [], None
+            except FewFaceError as error:
+                # A damaged photo or descriptor must not stop a removal.
+                alike, warning = [], f"Of their scanned faces, only those confirmed went. {error}"
             with self._store.write() as stored:
-                removal, ours = _erase(stored, whom(stored), alike)
+                removal = _erase(stored, whom(stored), alike)
+                outputs = stored.outputs.take_orphans()
+                stored.erasure.scrub()
             self.close()
-        for path in ours:
-            with suppress(OSError):
-                path.unlink()
-        left = tuple(path for path in ours if path.exists())
-        deleted = tuple(path for path in ours if path not in left)
-        return Removal(
-            removal.faces, deleted, removal.copies + left, removal.sidecars, removal.mentions
-        )
+        deleted, copies = delete_pictures(outputs)
+        return replace(removal, deleted=deleted, copies=copies, warning=warning)
 
     def _pictures_like(self, person: int) -> list[int]:
         """The scanned faces and the strangers that are, or may be, this person."""
@@ -174,7 +173,17 @@ def find_person(stored: Transaction, identity: Identity) -> int | None:
     held = stored.people.identity(person)
     if held and name_key(identity.name) not in (name_key(held.name), name_key(identity.id)):
         raise InputError(f"The ID {identity.id} is {held.name}'s, not {identity.name}'s.")
+    if not held:
+        _check_hides_nobody(stored, identity, None)
     return person
+
+
+def _check_hides_nobody(stored: Transaction, identity: Identity, person: int | None) -> None:
+    """An ID is looked up before a name, so someone of that name could no longer be reached."""
+    if identity.id and stored.people.find_exactly(identity.id, None) not in (None, person):
+        raise InputError(
+            f"{identity.id} is the name of someone who has no ID. Give them one, or rename them."
+        )
 
 
 def find_or_add(stored: Transaction, identity: Identity) -> int:
@@ -213,8 +222,7 @@ def _merge(stored: Transaction, person: int, into: int) -> None:
     )
 
 
-def _erase(stored: Transaction, person: int, alike: list[int]) -> tuple[Removal, list[Path]]:
-    """Also returns the pictures of ours that are to be deleted once the change is saved."""
+def _erase(stored: Transaction, person: int, alike: list[int]) -> Removal:
     name, rows, theirs = identity_of(stored, person).name, stored.photos.rows(), set(alike)
     theirs |= {row.picture for row in rows if row.person == person}
     is_last = stored.people.count() == 1
@@ -223,22 +231,13 @@ def _erase(stored: Transaction, person: int, alike: list[int]) -> tuple[Removal,
     )
     files = {file.id: file.path for file in stored.files.all()}
     seen_in = [files[file] for file in stored.faces.files_showing(theirs)]
-    outputs = [
-        (Path(path), digest)
-        for path, digest in stored.outputs.showing(person)
-        if os.path.lexists(path)
-    ]
-    ours = [path for path, digest in outputs if digest and is_unchanged(path, digest)]
     removal = Removal(
         faces=stored.faces.erase(theirs),
-        copies=tuple(dict.fromkeys(path for path, _ in outputs if path not in ours)),
         sidecars=tuple(own for path in seen_in for own in sidecars(path)),
         mentions=tuple(Path(path) for path in files.values() if mentions(path, name, "")),
     )
     stored.people.delete(person)
     stored.people.blank_mentions(name)
-    stored.outputs.forget(person)
     stored.decisions.forget_history()
-    stored.erasure.scrub()
     stored.mark("collection")
-    return removal, ours
+    return removal

@@ -1,7 +1,8 @@
 """Confirming, rejecting and ignoring scanned faces."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from fewface.gallery.browsing import Browsing, face_rows, stored_row
 from fewface.gallery.people import clean_identity, find_or_add
 from fewface.images.pixels import Box
 from fewface.models.finding import clipped
+from fewface.names import Identity
 from fewface.recognition.photos import Looker
 from fewface.storage.store import Transaction
 
@@ -31,14 +33,17 @@ class Reviewing(Browsing):
     def confirm(
         self, faces: Faces, name: str | None = None, *, person_id: str | None = None
     ) -> int:
-        """Confirm faces as a person, who may be new, or else as whom they are taken for."""
-        if name is None:
-            people = self._taken_for(faces, UNKNOWN)
-            return self._decide(people, lambda _, was, face: Decision(people[face], was.rejected))
-        identity = clean_identity(name, person_id)
+        """Confirm faces as a person, who may be new, or else as whom they are taken for.
+
+        A group's face that was rejected as that person stays so.
+        """
+        given = _listed(faces)
+        singly = {int(face) for face in given if _is_face(face)}
+        if name is not None:
+            return self._confirm(self._ids(given), singly, clean_identity(name, person_id))
+        people = self._taken_for(given, UNKNOWN)
         return self._decide(
-            self._ids(faces),
-            lambda stored, was, _: Decision(find_or_add(stored, identity), was.rejected),
+            people, lambda _, was, face: _confirmed(was, people[face], face in singly)
         )
 
     def reject(self, faces: Faces, name: str | None = None) -> int:
@@ -72,9 +77,13 @@ class Reviewing(Browsing):
         identity, looker = name is not None and clean_identity(name), Looker(self._recogniser())
         with self._store.write() as stored:
             file = next(filter(None, map(stored.files.at, real_paths([str(path)]))), None)
-            if file is None or contents_digest(file.path) != file.digest:
+            if (
+                file is None
+                or not Path(file.path).is_file()
+                or contents_digest(file.path) != file.digest
+            ):
                 raise InputError(f"{path} was not scanned, or has changed since.", "not-scanned")
-            if not file.thumbnail:
+            if not file.sketch:
                 raise InputError("A face can be added only to a photo.")
             inside = _inside(box, (file.width, file.height))
             held = [face for face in stored.faces.in_file(file.id) if face.picture]
@@ -87,12 +96,23 @@ class Reviewing(Browsing):
             stored.faces.save(face)
             stored.mark("collection")
             if identity:
-                review.take_step(stored, [(face, Decision(find_or_add(stored, identity)))])
+                rejected = review.decision_on(stored, face.picture or 0).rejected
+                review.take_step(
+                    stored, [(face, Decision(find_or_add(stored, identity), rejected))]
+                )
         return self.scanned_face(face.id)
+
+    def _confirm(self, faces: Iterable[int], singly: Container[int], identity: Identity) -> int:
+        return self._decide(
+            faces,
+            lambda stored, was, face: _confirmed(
+                was, find_or_add(stored, identity), face in singly
+            ),
+        )
 
     def _ids(self, faces: Faces) -> list[int]:
         given = _listed(faces)
-        if all(str(face).isdecimal() and len(str(face)) < 19 for face in given):
+        if all(map(_is_face, given)):
             return list(dict.fromkeys(map(int, given)))
         naming = self._naming()
         return naming.index.ids[face_rows(naming, given)].tolist()
@@ -111,17 +131,27 @@ class Reviewing(Browsing):
         return people
 
     def _decide(
-        self, faces: Iterable[int], decide: Callable[[Transaction, Decision, int], Decision]
+        self, faces: Iterable[int], decide: Callable[[Transaction, Decision, int], Decision | None]
     ) -> int:
         with self._store.write() as stored:
             changes = []
             for face in (stored_row(stored, own) for own in faces):
                 decision = decide(stored, review.decision_on(stored, face.picture or 0), face.id)
+                if decision is None:
+                    continue
                 if decision.person and not stored.people.identity(decision.person):
                     raise NotEnrolledError("That person was removed meanwhile.", "stale")
                 changes.append((face, decision))
             review.take_step(stored, changes)
         return len(changes)
+
+
+def _is_face(given: int | str) -> bool:
+    return str(given).isdecimal() and len(str(given)) < 19
+
+
+def _confirmed(was: Decision, person: int, overrules: bool) -> Decision | None:
+    return Decision(person, was.rejected) if overrules or person not in was.rejected else None
 
 
 def _listed(faces: Faces) -> list[int | str]:

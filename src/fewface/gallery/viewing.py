@@ -8,11 +8,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from fewface.collection.copies import Output, check_output, encoded, place
+from fewface.collection.copies import Changes, Output, check_output, encoded, place
 from fewface.collection.files import list_files
 from fewface.collection.looking import FileLooker
 from fewface.collection.naming import Naming
-from fewface.collection.viewing import View, recall
+from fewface.collection.viewing import Shown, View, recall
 from fewface.errors import InputError
 from fewface.gallery.reviewing import Reviewing
 from fewface.matching.fusion import check_rate
@@ -22,6 +22,10 @@ from fewface.recognition.photos import Looker
 from fewface.recognition.sources import NO_PHOTOS, Paths, listed_paths
 from fewface.storage.pictures import digest_of
 from fewface.storage.store import ReadOnlyError
+
+Whom = Iterable[Identity | None]
+
+ABSENT = "It was scanned, but is not there now."
 
 
 @dataclass(frozen=True)
@@ -36,21 +40,27 @@ class Looking:
 
 class Viewing(Reviewing):
     def _view(
-        self, paths: Paths, how: Looking, out: Path | None = None, *, regroup: bool = False
+        self,
+        paths: Paths,
+        how: Looking,
+        out: Path | None = None,
+        *,
+        regroup: bool = False,
+        opens_files: bool = True,
     ) -> View:
-        """With no `paths`, every scanned file that is still there."""
+        """With no `paths`, every scanned file. Only a job that `opens_files` needs them there."""
         check_rate(how.false_accept)
-        naming, given = self._naming(how.track), listed_paths(paths)
-        if out is not None:
-            check_output(out, given)
-        if not (given or naming.index.files):
+        naming, given, is_ours = self._naming(how.track), listed_paths(paths), self._own_files()
+        scanned = [] if given else [file for file in naming.index.files.values() if file.width]
+        if not (given or scanned):
             raise InputError("Nothing was scanned, and no photos were given.", "not-scanned")
-        scanned = (
-            file.path
-            for file in naming.index.files.values()
-            if file.width and Path(file.path).is_file()
-        )
-        if not (files := list_files(given or scanned, out)):
+        if out is not None:
+            # A folder among the photos may have been scanned, but not one that holds them all.
+            check_output(out, given or self.scanned_roots())
+        absent = {file.path: file for file in scanned if not Path(file.path).is_file()}
+        listed = list_files(given or (own.path for own in scanned if own.path not in absent), out)
+        files = [file for file in listed if not is_ours(file.path)]
+        if not (files or absent):
             raise InputError(NO_PHOTOS)
         with self._store.read() as stored:
             decisions = stored.decisions.rejections(), stored.decisions.ignored()
@@ -62,6 +72,13 @@ class Viewing(Reviewing):
         shown, skipped, glance = recall(
             naming.index, files, looker, enrolled.get, regroup, how.track
         )
+        if opens_files:
+            skipped |= dict.fromkeys(absent, ABSENT)
+        else:
+            shown += (Shown(path, path, file) for path, file in absent.items())
+        if not shown:
+            file, reason = next(iter(skipped.items()))
+            raise InputError(f"None of these files can be used. {file}: {reason}")
         if glance.files or how.false_accept:
             known = replace(naming.known, rate=how.false_accept or naming.known.rate)
             with self._lock:
@@ -70,26 +87,30 @@ class Viewing(Reviewing):
 
     @contextmanager
     def _output(self, folder: Path, job: str) -> Iterator[Output]:
+        def save(changes: Changes) -> None:
+            with suppress(ReadOnlyError), self._store.write() as stored:
+                stored.outputs.set_copies(changes)
+
         with self._store.read() as stored:
-            output = Output(folder, job, stored.outputs.copies())
+            earlier = stored.outputs.copies()
+        output = Output(folder, job, earlier, save)
         try:
             yield output
         finally:
-            with suppress(ReadOnlyError), self._store.write() as stored:
-                stored.outputs.set_copies(output.changes)
+            output.save()
 
-    def _save_picture(
-        self, picture: Image.Image, wanted: Path, people: Iterable[Identity | None]
-    ) -> Path:
+    def _save_picture(self, picture: Image.Image, wanted: Path, people: Whom) -> Path:
         """It is deleted with any of the `people`. None stands for a face that may be anyone's."""
         contents = encoded(picture, wanted)
         path = place(contents, wanted)
         self._note_output(path, digest_of(contents), people)
         return path
 
-    def _note_output(
-        self, path: Path, digest: bytes | None, people: Iterable[Identity | None]
-    ) -> None:
+    def _note_output(self, path: Path, digest: bytes | None, people: Whom) -> None:
+        self._note_outputs([(path, digest, people)])
+
+    def _note_outputs(self, outputs: Iterable[tuple[Path, bytes | None, Whom]]) -> None:
         with suppress(ReadOnlyError), self._store.write() as stored:
-            numbers = {who and stored.people.find_exactly(who.name, who.id) for who in people}
-            stored.outputs.add(os.path.realpath(path), digest, numbers)
+            for path, digest, people in outputs:
+                numbers = {who and stored.people.find_exactly(who.name, who.id) for who in people}
+                stored.outputs.add(os.path.realpath(path), digest, numbers)

@@ -12,7 +12,7 @@ from fewface.storage.queries import ANY_OF, Queries, listed
 class FileRow(NamedTuple):
     """`stamp` and `sidecars` change when the files do; `search` says how faces were sought.
 
-    `thumbnail` is a few grey pixels, to tell an edited photo from another of the same name.
+    `sketch` is a few bits, to tell an edited photo from another of the same name.
     """
 
     id: int
@@ -21,7 +21,7 @@ class FileRow(NamedTuple):
     sidecars: str
     digest: bytes
     search: str
-    thumbnail: bytes | None
+    sketch: bytes | None
     width: int
     height: int
     taken: str | None

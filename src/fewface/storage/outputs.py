@@ -19,16 +19,18 @@ class Outputs(Queries):
             ):
                 self._run("INSERT INTO outputs VALUES (?, ?, ?)", *row)
 
-    def showing(self, person: int) -> list[tuple[str, bytes | None]]:
-        query = "SELECT DISTINCT path, digest FROM outputs WHERE person = ? OR person IS NULL"
-        return [(os.fsdecode(path), digest) for path, digest in self._run(query, person)]
+    def pictures(self) -> dict[str, bytes]:
+        """The digest of the latest at each path."""
+        query = "SELECT path, digest FROM outputs WHERE digest IS NOT NULL ORDER BY rowid"
+        return {os.fsdecode(path): digest for path, digest in self._run(query)}
 
-    def forget(self, person: int) -> None:
-        self._run(
-            "DELETE FROM outputs WHERE person IS NULL OR person = ?1 OR (path, digest) IN "
-            "(SELECT path, digest FROM outputs WHERE person = ?1)",
-            person,
-        )
+    def take_orphans(self) -> list[tuple[str, bytes | None]]:
+        """Forget, and return, those that show or may show someone who is no longer enrolled."""
+        orphaned = "person IS NULL OR person NOT IN (SELECT id FROM people)"
+        query = f"SELECT DISTINCT path, digest FROM outputs WHERE {orphaned}"
+        taken = self._run(query).fetchall()
+        self._run(f"DELETE FROM outputs WHERE {orphaned} OR (path, digest) IN ({query})")
+        return [(os.fsdecode(path), digest) for path, digest in taken]
 
     def copies(self) -> dict[bytes, tuple[bytes, bytes]]:
         """By the digest of a copy's path: those of its contents and of its source's path."""

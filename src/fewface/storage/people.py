@@ -31,7 +31,7 @@ class People(Queries):
     def find(self, reference: str) -> int | None:
         """By ID, else by name. Of namesakes, the one without an ID is meant."""
         by_id = "SELECT id FROM people WHERE own_id = ?"
-        key = name_key(reference)
+        key = name_key(reference := str(reference))
         if person := self._value(by_id, visible(reference).encode(errors="replace").decode()):
             return person
         rows = self._run("SELECT id, own_id FROM people WHERE key = ? ORDER BY 2", key).fetchall()
@@ -49,7 +49,7 @@ class People(Queries):
     def number(self, reference: str) -> int:
         if person := self.find(reference):
             return person
-        alike = " or ".join(repr(own.name) for own, _ in self.page(reference, 0, 3))
+        alike = " or ".join(repr(own.name) for own, _ in self.page(str(reference), 0, 3))
         hint = f" Did you mean {alike}?" if alike else ""
         raise NotEnrolledError(f"Nobody named {reference!r} is enrolled.{hint}")
 

@@ -10,10 +10,11 @@ from fewface.errors import GalleryError
 from fewface.storage.queries import ANY_OF, Queries, listed
 
 CHECKSUM_BYTES = 4
+DIGEST_BYTES = 16
 
 
 def digest_of(contents: bytes | memoryview) -> bytes:
-    return hashlib.sha256(contents).digest()[:16]
+    return hashlib.sha256(contents).digest()[:DIGEST_BYTES]
 
 
 class Pictures(Queries):

@@ -31,7 +31,7 @@ TABLES = {
         sidecars TEXT NOT NULL,
         digest BLOB NOT NULL,
         search TEXT NOT NULL,
-        thumbnail BLOB,
+        sketch BLOB,
         width INTEGER NOT NULL,
         height INTEGER NOT NULL,
         taken TEXT,

@@ -32,6 +32,7 @@ _FAILURES = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again when that has finished.",
     sqlite3.SQLITE_FULL: f"cannot be written: the disk is full. {_NOTHING_LOST}",
     sqlite3.SQLITE_IOERR: f"met a disk error; the disk may be full. {_NOTHING_LOST}",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that you may read it and write beside it.",
     sqlite3.SQLITE_READONLY: "cannot be written: it or its folder is read-only.",
 }
 
@@ -192,6 +193,8 @@ class Store:
             else:
                 with closing(self._open("mode=rw")) as connection:
                     yield _configured(connection)
+        except sqlite3.ProgrammingError:
+            raise  # A wrong argument, and nothing amiss with the file.
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
             raise self._failure(code, error) from error

@@ -1,0 +1,152 @@
+"""The job of an event photographer, as typed."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.gallery.helpers import face, group_photo, save, tree, write, write_group, write_video
+
+CLUB = "home/club.db"
+
+
+@pytest.fixture
+def ids(run, scanned):
+    """Faces' ids by their photo's stem, from the left."""
+    found = {}
+    for item in json.loads(run(f"faces {CLUB} --json").out):
+        found.setdefault(Path(item["file"]).stem, []).append(item["id"])
+    return found
+
+
+def test_from_a_pile_of_photos_to_names(run, party):
+    assert "5 new files. Found 9 new faces." in run("scan new.db party").out
+    largest = run("group new.db").out.partition(":")[0]
+    assert f"unknown-faces/{largest}.jpg" in tree(".")
+    confirmed = run(f"confirm new.db {largest} --name Dee")
+    assert (confirmed.out, "added 1 person" in confirmed.err) == ("Confirmed 3 faces.\n", True)
+    assert run("sort new.db --out sorted").out == "Dee: 3 photos\n"
+    assert run("tag new.db").out == "Tagged 3 faces in 3 sidecars.\n"
+    assert "went too" in run("undo new.db").err
+    assert run("forget new.db party").out == "Forgot 5 files.\n"
+    assert run("faces new.db --json").out == "[]\n"
+
+
+def test_faces_are_listed_and_filtered(run, ids):
+    for line in (f"confirm {CLUB} {{}}", f"reject {CLUB} {{}}", f"ignore {CLUB} {{}}"):
+        assert run(line.format(ids["a"].pop(0))).code == 0
+    items = json.loads(run(f"faces {CLUB} party/a.jpg --json").out)
+    assert set(items[0]) >= {"id", "file", "box", "time", "state", "name", "group", "candidates"}
+    assert [(own["state"], own["name"], own["time"]) for own in items] == [
+        ("confirmed", "P0", None),
+        ("unknown", None, None),
+        ("ignored", None, None),
+    ]
+    (line,) = run(f"faces {CLUB} --person p0 --state named").out.splitlines()
+    assert line.startswith(f"{ids['b'][0]}  ")
+    assert ": named P0" in line
+
+
+@pytest.mark.parametrize("command", ["faces", "attendance", "attendance --by-day"])
+def test_no_cell_of_a_csv_file_is_a_formula(run, club, command):
+    club.enrol("=cmd|1", face(15, 0), person_id="@7")
+    club.scan(write_group("-caf\udce9.jpg", 15))
+    cells = [
+        cell for row in csv.reader(io.StringIO(run(f"{command} {CLUB} --csv").out)) for cell in row
+    ]
+    assert {"'=cmd|1", "'@7"} <= set(cells)
+    assert not [cell for cell in cells if cell.startswith(("=", "@", "+", "-"))]
+
+
+def test_attendance_is_a_table_or_json(run, scanned):
+    lines = run(f"attendance {CLUB}").out.splitlines()
+    assert [line.split()[:3] for line in lines[2:4]] == [
+        ["P2", "present", "face"],
+        ["P3", "absent"],
+    ]
+    assert lines[-1] == "4 unknown faces."
+    report = json.loads(run(f"attendance {CLUB} party/c.jpg --json").out)
+    assert [own["name"] for own in report["people"] if own["status"] == "present"] == ["P1"]
+
+
+def test_a_video_is_reported_by_time(run, club):
+    write_video("clip.mp4", [(group_photo(0), 1.5), (group_photo(1), 1.5)])
+    first, second = run(f"identify {CLUB} clip.mp4").out.splitlines()
+    assert first.startswith("clip.mp4 from 0:00.0 to 0:01.")
+    assert (": P0  " in first, ": P1  " in second) == (True, True)
+    refused = run(f"blur {CLUB} clip.mp4 --out public")
+    assert (refused.code, "for photos" in refused.err) == (1, True)
+
+
+def test_blur_says_what_to_check(run, scanned):
+    save("public/earlier.jpg", b"")
+    result = run(f"blur {CLUB} --out public --except P0 --except P1")
+    assert result.out == "Covered 5 faces in 5 photos, saved in public.\n"
+    assert ("contact-sheet-1.jpg" in result.err, "earlier.jpg" in result.err) == (True, True)
+
+
+def test_a_removal_lists_what_is_left(run, scanned):
+    run(f"sort {CLUB} --out sorted")
+    printed = run(f"remove {CLUB} P0 --yes").out
+    assert "2 scanned faces" in printed
+    assert (
+        f"Left for you to delete, as copies of their photos:\n  {Path('sorted/P0').absolute()}"
+        in printed
+    )
+
+
+def test_verify_prints_one_item(run, club):
+    for name, shown in {"a": (0, 4), "b": (0, 5), "c": (1, 4)}.items():
+        write(f"{name}.jpg", *shown)
+    for line, same in {
+        "a.jpg b.jpg": True,
+        "a.jpg c.jpg --false-accept 0.1%": False,
+        f"{CLUB} c.jpg --person P1": True,
+    }.items():
+        result = run(f"verify {line} --no-weights --json")
+        (item,) = json.loads(result.out)
+        assert (result.code, item["same"], item["score"] > item["threshold"]) == (0, same, same)
+
+
+def test_a_roster_is_enrolled_exported_and_merged(run, club):
+    write("anna.jpg", 15, 0)
+    Path("class.csv").write_text("photo,id,name,class\nanna.jpg,17,P1,4b\n")
+    run("enrol class.db class.csv")
+    assert run("export class.db export").out == "Exported 1 face to export.\n"
+    clash = run(f"import {CLUB} export")
+    assert (clash.code, "called P1" in clash.err) == (1, True)
+    run("rename class.db 17 Anna")
+    assert "Added 1 person" in run(f"import {CLUB} class.db").out
+    assert json.loads(run(f"people {CLUB} --search 17 --json").out) == [
+        {"name": "Anna", "photos": 1, "person_id": "17", "metadata": {"class": "4b"}}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "message"),
+    [
+        ("scan {} absent", 1, "No such file"),
+        ("scan {} party notes.txt", 3, "notes.txt: Not a photo"),
+        ("scan {} party --weights party", 1, "made without weights"),
+        ("faces {} notes.txt", 1, "'fewface scan'"),
+        ("confirm {} 3", 1, "--name"),
+        ("confirm {} 1 --id 7", 2, "--name"),
+        ("ignore {} 99", 1, "no face 99"),
+        ("undo {}", 1, "no decision"),
+        ("add-face {} party/a.jpg wide", 2, "four numbers"),
+        ("blur {} --out party", 1, "holds the photos"),
+        ("sort {} --out party", 1, "holds the photos"),
+        ("blur {} --out public --only P0 --except P1", 2, "together"),
+        ("rename {} P0 ' ' --id 7", 1, "cannot be empty"),
+        ("verify party/later/d.jpg party/a.jpg", 1, "--face"),
+        ("verify party/a.jpg party/b.jpg --face 1", 2, "once for each"),
+    ],
+)
+def test_a_slip_is_named_and_changes_nobody(run, scanned, line, code, message):
+    save("notes.txt", b"hello")
+    before = scanned.people(), scanned.scanned_faces()
+    result = run(line.format(CLUB))
+    assert (result.code, message in result.err) == (code, True)
+    assert (scanned.people(), scanned.scanned_faces()) == before
