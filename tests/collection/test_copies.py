@@ -37,6 +37,7 @@ def test_copies_take_their_sidecars_and_the_unnamed_are_listed(club, party, out,
 def test_find_and_sort_follow_the_review_and_look_at_nothing_again(scanned, out, monkeypatch):
     monkeypatch.delattr("fewface.collection.looking.FileLooker.__call__")
     scanned.find("P0", copy_to=out)
+    assert set(tree(out)) == {"a.jpg", "b.jpg"}
     faces = by_place(scanned)
     scanned.reject(faces["a:0"].id)
     scanned.confirm(faces["c:1"].id, "P0")
