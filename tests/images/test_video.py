@@ -113,7 +113,7 @@ def test_frames_are_turned_upright(clip, tmp_path, orientation, matrix):
     with Video(changed(tmp_path, data)) as video:
         frame = next(iter(video))
         assert video.size == upright.shape[1::-1]
-        assert difference(frame.thumbnail(), cv2.resize(grey, (32, 32))) < 3
+        assert difference(frame.grey(2), cv2.resize(grey, None, fx=0.5, fy=0.5)) < 3
         assert difference(frame.pixels(), upright) < 4
 
 
@@ -133,7 +133,7 @@ def test_a_frame_lasts_until_the_next_but_its_pixels_for_good(clip):
     assert difference(pixels, FRAMES[0]) < 4
     assert list(video) == []
     with pytest.raises(InputError, match="until the next"):
-        last.thumbnail()
+        last.grey()
 
 
 @pytest.mark.parametrize("form", ["h264.mp4", "fragments.mp4", "vp9.webm", "live.webm"])
@@ -194,7 +194,7 @@ from fewface.images import Video
 before = dict(os.environ), cv2.utils.logging.getLogLevel()
 for name in ("odd", "cut"):
     with contextlib.suppress(ValueError), Video(name) as video:
-        assert [frame.thumbnail() for frame in video]
+        assert [frame.grey() for frame in video]
 assert before == (dict(os.environ), cv2.utils.logging.getLogLevel())
 """
     run = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)

@@ -23,9 +23,6 @@ from fewface.images.pixels import check_size
 from fewface.images.signatures import HEADER_BYTES, MP4, VIDEOS, format_of, not_a_video
 from fewface.runtime.threads import thread_count
 
-THUMBNAIL_SIDE = 32
-# A thumbnail's pixel is the mean of this many samples a side, not of every pixel under it.
-SAMPLES_A_SIDE = 4
 # OpenCV reports a spoilt packet as it does the end, so only a long run of failures is the end.
 MOST_FAILURES = 500
 # Seconds that may be missing at the end, beyond the longest gap between two frames.
@@ -56,12 +53,11 @@ class Frame:
             stored = cv2.resize(stored, size)
         return self._turn.pixels(cv2.cvtColor(stored, cv2.COLOR_BGR2RGB))
 
-    def thumbnail(self) -> np.ndarray:
-        """The whole frame, upright, squeezed into 32 x 32 pixels of 8-bit grey."""
-        side = THUMBNAIL_SIDE * SAMPLES_A_SIDE
-        samples = cv2.cvtColor(cv2.resize(self._bgr(), (side, side)), cv2.COLOR_BGR2GRAY)
-        size = (THUMBNAIL_SIDE, THUMBNAIL_SIDE)
-        return self._turn.pixels(cv2.resize(samples, size, interpolation=cv2.INTER_AREA))
+    def grey(self, reduction: int = 1) -> np.ndarray:
+        """Upright 8-bit grey, with each side so many times shorter. It costs less than `pixels`."""
+        width, height = (max(side // reduction, 1) for side in self._turn.size(self._size))
+        grey = cv2.cvtColor(self._bgr(), cv2.COLOR_BGR2GRAY)
+        return self._turn.pixels(cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA))
 
 
 class Video:
