@@ -38,7 +38,7 @@ def enrol_crowd(gallery: Gallery, people: int, photos: int) -> None:
     owner = np.arange(people).repeat(photos)
     rows = descriptors(_fusion(gallery), owner, seed=1)
     with Store(gallery.path).write() as stored:
-        numbers = [stored.people.add(Identity(f"Person {one}")) for one in range(people)]
+        numbers = [stored.people.add(Identity(f"Person {one}", None, {})) for one in range(people)]
         for number, row in enumerate(rows):
             picture = stored.pictures.add(b"enrolled %d" % number, row)
             stored.photos.add(numbers[owner[number]], picture, BOX, "")

@@ -91,7 +91,7 @@ class Learner:
         # In steps, so that one more person seldom changes it.
         floor = self._fusion.pair_threshold(KEPT_RATE / 2 ** ceil(log2(len(people) + 1)))
         sure: dict[int, np.ndarray] = {}
-        for _ in range(ROUNDS + 1):
+        for round_ in range(ROUNDS + 1):
             keys = [
                 (
                     floor,
@@ -110,7 +110,8 @@ class Learner:
                     )
             used |= {key: self._columns[key] for key in keys}
             learnt = self._gathered([used[key] for key in keys], cohort, is_open)
-            sure = self._sure(learnt.claims.best(), len(people))
+            if round_ < ROUNDS:
+                sure = self._sure(learnt.claims.best(), len(people))
         self._columns = used
         return learnt
 
