@@ -33,7 +33,7 @@ from fewface.evaluation.protocols import (
     AR_DISGUISES,
     people_of,
 )
-from fewface.methods.default.bank import WindowBank
+from fewface.methods.default.bank import FilterBank
 from fewface.methods.default.texture import describe
 from fewface.methods.registry import DEFAULT_METHOD, make_method
 
@@ -97,8 +97,7 @@ def scorer(method: str, data: Dataset) -> Callable[[Split], np.ndarray]:
     cells = np.concatenate([describe(crop[None]) for crop in data.images])
 
     def default(split: Split) -> np.ndarray:
-        bank = WindowBank()
-        bank.add_cells(cells[split.gallery], keys[split.gallery])
+        bank = FilterBank(cells[split.gallery], keys[split.gallery])
         return bank.score_cells(cells[split.probes])
 
     def other(split: Split) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The default method: its formulas, its exact updates, and what it does on real faces."""
+"""The default method: its formulas, and what it does on real faces."""
 
 import numpy as np
 import pytest
@@ -8,9 +8,9 @@ from scipy import ndimage
 
 from fewface import FewFace
 from fewface.errors import NotEnrolledError
-from fewface.methods.default import backend, filters, scoring, texture
+from fewface.methods.default import backend, filters, texture
 from fewface.methods.default import bank as bank_module
-from fewface.methods.default.bank import WindowBank
+from fewface.methods.default.bank import FilterBank
 from fewface.methods.default.windows import TIERS
 
 KEYS = np.array([7, 7, 7, 2, 2, 40, 5, 5])
@@ -27,9 +27,7 @@ CROPS, PROBES = patterns(KEYS), patterns([2, 5, 7, 40, 99], seed=1)
 
 
 def bank_of(rows=slice(None), device="cpu"):
-    bank = WindowBank(device)
-    bank.add(CROPS[rows], KEYS[rows])
-    return bank
+    return FilterBank(texture.describe(CROPS[rows]), KEYS[rows], device)
 
 
 def literal_window(cells, tier, top, left, half, shift=0):
@@ -52,7 +50,7 @@ def literal_votes(tier, top, left, enrolled, probe):
     unit = texture.UNIT * np.sqrt(tier.height * tier.width)
     people = [halves(enrolled[key == KEYS]) for key in np.unique(KEYS)]
     rows = np.concatenate(
-        [(p.mean((0, 1)) + f.OWN_VARIATION**0.5 * (p - p.mean((0, 1)))).round() for p in people]
+        [(p.mean((0, 1)) + f.OWN_VARIATION**0.5 * (p - p.mean((0, 1)))) for p in people]
     ).reshape(-1, tier.depth)
     mean_face, variation = (halves(cells) for cells in f.background_cells())
     rows = np.concatenate([rows, [mean_face.mean((0, 1))] * f.BACKGROUND_IN_MEAN])
@@ -60,14 +58,14 @@ def literal_votes(tier, top, left, enrolled, probe):
     scatter = (rows - centre).T @ (rows - centre) + f.RIDGE * unit**2 * np.eye(tier.depth)
     inverse = np.linalg.inv(scatter + f.BACKGROUND_IN_SCATTER / 2 * variation.T @ variation)
 
-    def oddness(window):
+    def distance(window):
         return max(np.linalg.norm(window - centre) / (f.TYPICAL_LENGTH * unit), f.LEAST_DISTANCE)
 
     def output(window, template, n_photos):
         weights = inverse @ (template - centre)
         peak = weights @ (window - centre) / np.linalg.norm(weights) / (f.TYPICAL_LENGTH * unit)
-        discount = oddness(window) ** (1 + tier.probe_discount)
-        discount *= oddness(template) ** tier.person_discount
+        discount = distance(window) ** (1 + tier.probe_discount)
+        discount *= distance(template) ** tier.person_discount
         return peak / discount / f.TYPICAL_COSINE * (tier.lone_photo_gain if n_photos == 1 else 1)
 
     def vote(half, person):
@@ -87,7 +85,7 @@ def test_scores_agree_with_the_formulas_written_plainly():
     for tier in TIERS.values():
         votes = [literal_votes(tier, t, c, enrolled, probe) for t in tier.tops for c in tier.lefts]
         total += tier.weights @ np.concatenate(votes)
-    np.testing.assert_allclose(bank_of().scores(PROBES[:1])[0], np.sqrt(total) - 1, atol=5e-3)
+    np.testing.assert_allclose(bank_of().score_crops(PROBES[:1])[0], np.sqrt(total) - 1, atol=5e-3)
 
 
 def test_a_mirrored_crop_has_mirrored_texture():
@@ -105,50 +103,27 @@ def test_texture_ignores_the_pixel_range(gain, offset):
 
 
 @settings(max_examples=6)
-@given(order=st.permutations(range(len(KEYS))), n_removed=st.integers(1, len(KEYS) - 1))
-def test_removing_leaves_the_very_state_of_a_bank_that_never_held_the_crops(order, n_removed):
-    cells, gone, kept = texture.describe(CROPS), order[:n_removed], sorted(order[n_removed:])
-    changed, fresh = WindowBank(), WindowBank()
-    for rows in (order[:3], order[3:]):
-        changed.add_cells(cells[rows], KEYS[rows])
-    changed.remove(CROPS[gone], KEYS[gone])
-    fresh.add_cells(cells[kept], KEYS[kept])
-    assert changed.identities.tolist() == fresh.identities.tolist()
-    for name, array in fresh.shared_state().items():
-        np.testing.assert_array_equal(changed.shared_state()[name], array)
-
-
-@pytest.mark.parametrize("gone", [KEYS == 5, np.arange(len(KEYS)) % 3 == 0])
-def test_held_out_scores_are_those_of_a_bank_without_the_crops(gone):
-    bank = bank_of()
-    before = bank.scores(PROBES)
-    scores = bank.without(CROPS[gone], KEYS[gone])(PROBES)
-    np.testing.assert_allclose(scores, bank_of(~gone).scores(PROBES), atol=1e-3)
-    np.testing.assert_array_equal(bank.scores(PROBES), before)
-
-
-def test_a_restored_bank_scores_alike():
-    bank = bank_of()
-    templates = {key: bank.template(key) for key in bank.identities.tolist()}
-    restored = WindowBank.restore(bank.shared_state(), templates)
-    np.testing.assert_array_equal(restored.scores(PROBES), bank.scores(PROBES))
+@given(order=st.permutations(range(len(KEYS))))
+def test_the_order_of_the_crops_changes_no_score(order):
+    scores = [bank_of(rows).score_crops(PROBES) for rows in (order, slice(None))]
+    np.testing.assert_allclose(*scores, atol=1e-3)
 
 
 def test_batch_sizes_change_no_score(monkeypatch):
-    expected = bank_of().scores(PROBES)
-    monkeypatch.setattr(scoring, "SMALL_BLOCK", 1)
+    expected = bank_of().score_crops(PROBES)
+    monkeypatch.setattr(bank_module, "SMALL_BLOCK", 1)
     monkeypatch.setattr(backend, "ON_CPU", backend.Batches(3, 2, 1, 4, 2, 3))
-    np.testing.assert_allclose(bank_of().scores(PROBES), expected, atol=1e-3)
+    np.testing.assert_allclose(bank_of().score_crops(PROBES), expected, atol=1e-3)
 
 
 def test_another_device_gives_the_same_scores(strict_device):
     bank = bank_of(device=strict_device)
-    np.testing.assert_allclose(bank.scores(PROBES), bank_of().scores(PROBES), atol=1e-3)
+    np.testing.assert_allclose(bank.score_crops(PROBES), bank_of().score_crops(PROBES), atol=1e-3)
     assert bank.regions(PROBES[0], 2).sum() > 0
 
 
 def test_one_photo_of_one_person_tells_them_from_a_stranger():
-    own, stranger = bank_of(KEYS == 40).scores(PROBES[3:])[:, 0]
+    own, stranger = bank_of(KEYS == 40).score_crops(PROBES[3:])[:, 0]
     assert own > 1.5 * stranger
 
 
@@ -166,12 +141,3 @@ def test_regions_pass_over_what_is_covered(orl):
 def test_two_photos_a_person_identify_real_faces(orl):
     model = FewFace((112, 92)).fit(orl[:, :2].reshape(80, -1), np.repeat(np.arange(40), 2))
     assert model.score(orl[:, 2:].reshape(320, -1), np.repeat(np.arange(40), 8)) > 0.92
-
-
-@pytest.mark.parametrize("most_for_woodbury", [0, 64])
-def test_people_held_out_score_as_in_a_bank_without_them(most_for_woodbury, monkeypatch):
-    monkeypatch.setattr(bank_module, "MOST_FOR_WOODBURY", most_for_woodbury)
-    rest = bank_of(~np.isin(KEYS, [7, 40]))
-    for key, scores in zip([7, 40], bank_of().stranger_scores([7, 40], most=3), strict=True):
-        expected = rest.scores(CROPS[key == KEYS])
-        assert np.sort(scores, axis=0) == pytest.approx(np.sort(expected, axis=0), abs=1e-3)

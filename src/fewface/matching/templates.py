@@ -37,9 +37,6 @@ class Sums(Vectors):
     def take(self, rows: np.ndarray | slice | list[int]) -> "Sums":
         return Sums(*super().take(rows))
 
-    def plus(self, other: "Sums") -> "Sums":
-        return Sums(*(own + theirs for own, theirs in zip(self, other, strict=True)))
-
     def less(self, other: "Sums") -> "Sums":
         return Sums(*(own - theirs for own, theirs in zip(self, other, strict=True)))
 

@@ -1,182 +1,121 @@
-"""The default method's filter banks, kept current as people come and go.
+"""The default method's filters for a set of people, ready to score."""
 
-Imports no scikit-learn, so that a gallery answers quickly from a cold start.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
-from copy import copy
-from threading import Lock
-from typing import Self
+from collections.abc import Callable
+from contextlib import nullcontext
+from math import ceil
 
 import numpy as np
 
 from fewface.methods.default import filters
 from fewface.methods.default.backend import Backend, People
 from fewface.methods.default.filters import Metric, Moments
-from fewface.methods.default.scoring import FilterSet
-from fewface.methods.default.windows import TIERS, Tier
-from fewface.runtime.batching import groups, rows_by_key
+from fewface.methods.default.texture import FINE
+from fewface.methods.default.windows import TIERS, Tier, with_mirror
+from fewface.runtime.batching import batches, groups, rows_by_key, slices
 from fewface.runtime.devices import Array, to_numpy
+from fewface.runtime.memory import require_memory
+from fewface.runtime.threads import borrow_cores
 
-# Past this many photos held out, inverting anew is quicker than updating the inverse.
-MOST_FOR_WOODBURY = 90
-
-# Not a bank's own, since a lock could be neither copied nor pickled with it.
-_solving = Lock()
+# Of one person: float32, on both halves of the face.
+FILTER_BYTES = 4 * 2 * sum(tier.n_windows * tier.depth for tier in TIERS.values())
+SMALL_BLOCK = 128
 
 
-class WindowBank:
-    """One filter a person in each window of the face.
+class FilterBank:
+    """One filter a person in each window of the face. It never changes, so threads may share it.
 
-    People are known by integer keys. Crops are grey, (n, height, width), of any size and range.
-    Adding and removing are exact: the state depends on which crops are held, not on their order.
-    Arrays are replaced and never written to, so a shallow copy is a bank of its own, and threads
-    may share one that is not being changed.
+    `cells` describe the enrolled crops, and `owner` numbers their people from 0: the columns of
+    every score matrix. A higher score is more alike, and an unrelated face is near 0.
     """
 
-    def __init__(self, device: str = "cpu") -> None:
-        self._backend = Backend(device)
-        self._cells: dict[int, np.ndarray] = {}
-        self._moments = [filters.no_moments(t, self._backend.xp) for t in TIERS.values()]
-        self._spaces: list[Metric] | None = None
-        self._filter_set: FilterSet | None = None
+    def __init__(self, cells: np.ndarray, owner: np.ndarray, device: str = "cpu") -> None:
+        people = [cells[rows] for rows in rows_by_key(owner).values()]
+        require_memory(len(people) * FILTER_BYTES, f"A bank of {len(people):,} people")
+        self._backend = backend = Backend(device)
+        self._people, self._spaces = people, _metrics(backend, people)
+        # An even number of equal blocks shares out well, but small blocks are slow.
+        n_blocks = min(
+            2 * ceil(len(people) / backend.batches.people / 2), len(people) // SMALL_BLOCK
+        )
+        blocks = batches(people, ceil(len(people) / max(n_blocks, 1)))
+        self._blocks = backend.each(self._design, list(blocks))
 
-    @property
-    def identities(self) -> np.ndarray:
-        """The keys held, ascending: the columns of every score matrix."""
-        return np.array(sorted(self._cells), dtype=np.int64)
-
-    def add(self, crops: np.ndarray, keys: np.ndarray) -> None:
-        self.add_cells(self._backend.describe(crops), keys)
-
-    def add_cells(self, cells: np.ndarray, keys: np.ndarray) -> None:
-        """As `add`, for crops that `describe` has already seen."""
-        added = {key: cells[rows] for key, rows in rows_by_key(keys).items()}
-        for key in added.keys() & self._cells.keys():
-            added[key] = np.concatenate([self._cells[key], added[key]])
-        self._replace(added)
-
-    def remove(self, crops: np.ndarray, keys: np.ndarray) -> None:
-        """Take back crops that were added; a person with none left is forgotten."""
-        left = {key: self._cells[key] for key in keys.tolist()}
-        for photo, key in zip(self._backend.describe(crops), keys.tolist(), strict=True):
-            # The nearest and not the equal: another machine may have rounded a byte otherwise.
-            distances = np.abs(left[key].astype(np.int16) - photo).sum(axis=(1, 2))
-            left[key] = np.delete(left[key], distances.argmin(), axis=0)
-        self._replace(left)
-
-    def scores(self, crops: np.ndarray) -> np.ndarray:
-        """(n_crops, n_identities); higher is more alike, and an unrelated face is near 0."""
-        return self.solve().score_crops(crops)
+    def score_crops(self, crops: np.ndarray) -> np.ndarray:
+        return self._score(lambda rows: self._backend.describe_on_device(crops[rows]), len(crops))
 
     def score_cells(self, cells: np.ndarray) -> np.ndarray:
-        return self.solve().score_cells(cells)
+        return self._score(lambda rows: self._backend.xp.asarray(cells[rows]), len(cells))
 
-    def without(self, crops: np.ndarray, keys: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """The `scores` of a bank that never held these enrolled crops, and still holds some."""
-        people = sorted(set(keys.tolist()))
-        if len(crops) == sum(len(self._cells[key]) for key in people):
-            return self._without(people).score_crops
-        rest = copy(self)
-        rest.remove(crops, keys)
-        return rest.scores
+    def regions(self, crop: np.ndarray, person: int) -> np.ndarray:
+        """The votes for a person beyond what an unrelated face would get: (24, 20), >= 0."""
+        windows = self._windows(self._backend.describe_on_device(crop[None]))
+        regions = np.zeros((FINE.rows, FINE.columns))
+        designed = self._design([self._people[person]])
+        for tier, seen, own in zip(TIERS.values(), windows, designed, strict=True):
+            votes = to_numpy(filters.votes(tier, seen, own, self._backend.xp)).ravel()
+            regions += tier.spread((votes - 1).clip(0) * tier.weights, regions.shape)
+        return regions
 
-    def stranger_scores(self, keys: Sequence[int], most: int) -> list[np.ndarray]:
-        """For each of these people, `most` of their crops' scores in a bank that held none of them.
+    def _design(self, people: People) -> list[Array]:
+        """One block of filters a tier."""
+        backend, xp = self._backend, self._backend.xp
+        shapes = [(tier.n_windows, 2, tier.depth, len(people)) for tier in TIERS.values()]
+        block = [xp.empty(shape, dtype=xp.float32) for shape in shapes]
 
-        The columns are the other identities, of which there must be some.
-        """
-        # Sorted, so that the order of adding does not decide which are taken.
-        probes = [sorted(self._cells[key], key=bytes)[:most] for key in keys]
-        scores = self._without(keys).score_cells(np.concatenate(probes))
-        return np.split(scores, np.cumsum([len(own) for own in probes[:-1]]))
-
-    def regions(self, crop: np.ndarray, key: int) -> np.ndarray:
-        """Where the crop matches the person better than an unrelated face would: (24, 20), >= 0."""
-        return self.solve().regions(crop, self._cells[key])
-
-    def solve(self) -> FilterSet:
-        """Design the filters, which the first score after a change would otherwise do."""
-        if self._filter_set is None:
-            with _solving:
-                people = [self._cells[key] for key in sorted(self._cells)]
-                self._filter_set = self._filter_set or FilterSet(
-                    self._backend, self._metrics(), people
-                )
-        return self._filter_set
-
-    def template(self, key: int) -> np.ndarray:
-        """All that is kept of one person; it changes only when their own crops do."""
-        return self._cells[key]
-
-    def shared_state(self) -> dict[str, np.ndarray]:
-        """What is kept of everyone together; its size does not grow with the gallery."""
-        return {
-            f"{name}.{part}": to_numpy(array)
-            for name, sums, space in zip(TIERS, self._moments, self._metrics(), strict=True)
-            for part, array in (sums._asdict() | space._asdict()).items()
-        }
-
-    @classmethod
-    def restore(
-        cls,
-        shared: Mapping[str, np.ndarray],
-        templates: Mapping[int, np.ndarray],
-        device: str = "cpu",
-    ) -> Self:
-        bank = cls(device)
-
-        def read(name: str, parts: Sequence[str]) -> list[Array]:
-            return [bank._backend.xp.asarray(shared[f"{name}.{part}"]) for part in parts]
-
-        bank._cells = dict(templates)
-        bank._spaces = [Metric(*read(name, Metric._fields)) for name in TIERS]
-        bank._moments = [Moments(*read(name, Moments._fields)) for name in TIERS]
-        return bank
-
-    def _metrics(self) -> list[Metric]:
-        if self._spaces is None:
-            backend, n_photos = self._backend, sum(map(len, self._cells.values()))
-            self._spaces = backend.each(
-                lambda pair: filters.metric(*pair, n_photos, backend.xp),
-                list(zip(TIERS.values(), self._moments, strict=True)),
+        def fill(rows: slice) -> None:
+            means, counts = (
+                backend.means(people[rows]),
+                np.array([len(own) for own in people[rows]]),
             )
-        return self._spaces
+            for own, tier, space in zip(block, TIERS.values(), self._spaces, strict=True):
+                own[..., rows] = filters.design(tier, space, means, counts, xp)
 
-    def _without(self, keys: Sequence[int]) -> FilterSet:
-        """The scorer of a bank that never held these people."""
-        people = [self._cells[key] for key in keys]
-        if sum(map(len, people)) > MOST_FOR_WOODBURY:
-            rest = copy(self)
-            rest._replace({key: self._cells[key][:0] for key in keys})
-            return rest.solve()
-        backend, n_photos = self._backend, sum(map(len, self._cells.values()))
-        leaving = backend.photos_and_means(people)
-        spaces = backend.each(
-            lambda pair: filters.metric_without(*pair, n_photos, *leaving, backend.xp),
-            list(zip(TIERS.values(), self._metrics(), strict=True)),
-        )
-        others = sorted(self._cells.keys() - set(keys))
-        return FilterSet(backend, spaces, [self._cells[key] for key in others])
+        n_pieces = ceil(len(people) / backend.batches.designed)
+        backend.each(fill, slices(len(people), ceil(len(people) / n_pieces)))
+        return block
 
-    def _replace(self, people: Mapping[int, np.ndarray]) -> None:
-        """Give these people these cells, in place of any that they had."""
-        before = [self._cells[key] for key in people.keys() & self._cells.keys()]
-        for sign, changed in (-1, before), (1, [own for own in people.values() if len(own)]):
-            for group in groups(changed, self._backend.batches.scattered):
-                self._accumulate(group, sign)
-        self._cells = {key: own for key, own in (self._cells | dict(people)).items() if len(own)}
-        self._spaces = self._filter_set = None
-
-    def _accumulate(self, people: People, sign: int) -> None:
+    def _windows(self, cells: Array) -> list[Array]:
         xp = self._backend.xp
-        mirrored = self._backend.photos_and_means(people)
+        mirrored = with_mirror(cells, xp)
+        return [
+            filters.probe_windows(tier, space, mirrored, xp)
+            for tier, space in zip(TIERS.values(), self._spaces, strict=True)
+        ]
 
-        def updated(pair: tuple[Tier, Moments]) -> Moments:
-            tier, sums = pair
-            change = filters.moments(tier, *mirrored, xp)
-            combine = xp.add if sign > 0 else xp.subtract
-            return Moments(*map(combine, sums, change))
+    def _score(self, cells_of: Callable[[slice], Array], n_probes: int) -> np.ndarray:
+        backend, xp = self._backend, self._backend.xp
+        scores = np.empty((n_probes, len(self._people)), np.float32)
 
-        tiers = list(zip(TIERS.values(), self._moments, strict=True))
-        self._moments = self._backend.each(updated, tiers)
+        def fill(rows: slice) -> None:
+            # BLAS's threads help unless ours are about to need the cores.
+            with borrow_cores() if len(self._blocks) > 1 else nullcontext():
+                windows = self._windows(cells_of(rows))
+
+            def tally(block: list[Array]) -> Array:
+                return sum(
+                    filters.tally(tier, seen, own, xp)
+                    for tier, seen, own in zip(TIERS.values(), windows, block, strict=True)
+                )
+
+            scores[rows] = to_numpy(
+                xp.sqrt(xp.concat(backend.each(tally, self._blocks), axis=1)) - 1
+            )
+
+        # Many probes share out the threads; one probe leaves them to the blocks of people.
+        backend.each(fill, slices(n_probes, backend.batches.probes))
+        return scores
+
+
+def _metrics(backend: Backend, people: People) -> list[Metric]:
+    """Of each tier, from the scatter of everyone's photos."""
+    xp, n_photos = backend.xp, sum(map(len, people))
+    totals = {tier: Moments(0, 0) for tier in TIERS.values()}
+    for group in groups(people, backend.batches.scattered):
+        mirrored = backend.photos_and_means(group)
+
+        def add(tier: Tier, mirrored: tuple[Array, Array] = mirrored) -> None:
+            parts = zip(totals[tier], filters.moments(tier, *mirrored, xp), strict=True)
+            totals[tier] = Moments(*(total + own for total, own in parts))
+
+        backend.each(add, list(totals))
+    return backend.each(lambda tier: filters.metric(tier, totals[tier], n_photos, xp), list(totals))

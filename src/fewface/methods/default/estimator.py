@@ -7,7 +7,8 @@ from sklearn.utils import Tags
 from fewface.errors import NotEnrolledError
 from fewface.features.geometry import Shape, as_images
 from fewface.methods.base import Identifier
-from fewface.methods.default.bank import WindowBank
+from fewface.methods.default.backend import Backend
+from fewface.methods.default.bank import FilterBank
 
 
 class FewFace(Identifier):
@@ -25,12 +26,11 @@ class FewFace(Identifier):
         self.device = device
 
     def _fit(self, X: np.ndarray, owner: np.ndarray) -> None:
-        self.bank_ = WindowBank(self.device)
-        self.bank_.add(as_images(X, self.image_shape), owner)
-        self.bank_.solve()
+        cells = Backend(self.device).describe(as_images(X, self.image_shape))
+        self.bank_ = FilterBank(cells, owner, self.device)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return self.bank_.scores(as_images(X, self.image_shape))
+        return self.bank_.score_crops(as_images(X, self.image_shape))
 
     def regions(self, X: ArrayLike, name: object) -> np.ndarray:
         """Show which parts of each probe speak for the enrolled person `name`.

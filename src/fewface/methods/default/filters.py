@@ -8,7 +8,7 @@ of variation, everyone's photos teach every filter what to ignore.
 
 from functools import cache
 from importlib.resources import files
-from math import comb, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +32,7 @@ LEAST_DISTANCE = 0.5
 
 
 class Moments(NamedTuple):
-    """Sums over half faces, (window, 1, depth), and of their outer products' upper triangles."""
+    """Sums over half faces, (window, 1, depth), and of their outer products."""
 
     first: Array
     second: Array
@@ -46,19 +46,12 @@ class Metric(NamedTuple):
 
 
 def moments(tier: Tier, cells: Array, means: Array, xp: Array) -> Moments:
-    """What photos add to the scatter: whole numbers, so that taking them away again is exact.
+    """What photos add to the scatter.
 
     `cells` are the photos' and `means` their people's, row for row, both `with_mirror`.
     """
     rows = xp.astype(_scattered(tier, cells, means, xp), xp.float64)
-    products = xp.reshape(rows.mT @ rows, (tier.n_windows, -1))
-    packed = xp.take(products, _triangle(tier.depth, xp)[0], axis=1)
-    return Moments(xp.sum(rows, axis=1, keepdims=True), packed)
-
-
-def no_moments(tier: Tier, xp: Array) -> Moments:
-    shapes = (tier.n_windows, 1, tier.depth), (tier.n_windows, comb(tier.depth + 1, 2))
-    return Moments(*(xp.zeros(shape, dtype=xp.float64) for shape in shapes))
+    return Moments(xp.sum(rows, axis=1, keepdims=True), rows.mT @ rows)
 
 
 def metric(tier: Tier, sums: Moments, n_photos: int, xp: Array) -> Metric:
@@ -68,23 +61,10 @@ def metric(tier: Tier, sums: Moments, n_photos: int, xp: Array) -> Metric:
     # One product adds the background and the centring.
     left = [BACKGROUND_IN_MEAN * mean_face, BACKGROUND_IN_SCATTER * variation, -total]
     scatter = xp.concat(left, axis=1).mT @ xp.concat([mean_face, variation, centre], axis=1)
-    scatter += xp.reshape(xp.take(sums.second, _triangle(tier.depth, xp)[1], axis=1), scatter.shape)
+    scatter += sums.second
     scatter += RIDGE * _unit(tier) ** 2 * xp.eye(tier.depth, dtype=xp.float64)
     root = xp.astype(triangular_whitener(scatter, xp), xp.float32)
     return Metric(xp.astype(centre, xp.float32), root @ root.mT)
-
-
-def metric_without(
-    tier: Tier, space: Metric, n_photos: int, cells: Array, means: Array, xp: Array
-) -> Metric:
-    """`space`, of `n_photos`, less a few of them, by Woodbury's identity. See `moments`."""
-    rows = _scattered(tier, cells, means, xp) - space.centre
-    count, weight = rows.shape[1], 2 * n_photos + BACKGROUND_IN_MEAN
-    whitened = rows @ space.inverse
-    core = xp.eye(count, dtype=xp.float32) - 1 / weight - whitened @ rows.mT
-    inverse = whitened.mT @ (xp.linalg.inv(core) @ whitened)
-    inverse += space.inverse
-    return Metric(space.centre - xp.sum(rows, axis=1, keepdims=True) / (weight - count), inverse)
 
 
 def design(tier: Tier, space: Metric, means: Array, counts: np.ndarray, xp: Array) -> Array:
@@ -140,7 +120,7 @@ def _scattered(tier: Tier, cells: Array, means: Array, xp: Array) -> Array:
     by_half = (tier.n_windows, 2, -1, tier.depth)
     own = xp.mean(xp.reshape(tier.view(means, xp), by_half), axis=1, keepdims=True)
     halves = xp.reshape(tier.view(cells, xp), by_half)
-    stretched = xp.round(own + sqrt(OWN_VARIATION) * (halves - own))
+    stretched = own + sqrt(OWN_VARIATION) * (halves - own)
     return xp.reshape(stretched, (tier.n_windows, -1, tier.depth))
 
 
@@ -159,15 +139,6 @@ def _unit(tier: Tier) -> float:
 def _distance_from_mean(tier: Tier, centred: Array, xp: Array) -> Array:
     lengths = xp.sqrt(xp.vecdot(centred, centred))[..., None]
     return xp.maximum(lengths / (TYPICAL_LENGTH * _unit(tier)), LEAST_DISTANCE)
-
-
-@cache
-def _triangle(size: int, xp: Array) -> tuple[Array, Array]:
-    """Indices that pack a flat symmetric matrix into its upper triangle, and that unpack it."""
-    rows, columns = np.triu_indices(size)
-    unpack = np.empty((size, size), np.intp)
-    unpack[rows, columns] = unpack[columns, rows] = np.arange(len(rows))
-    return xp.asarray(rows * size + columns), xp.asarray(unpack.ravel())
 
 
 @cache

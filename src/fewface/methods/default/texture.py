@@ -27,7 +27,7 @@ GAINS = np.repeat(2 ** (-0.4 * np.arange(len(LONG_WAVES))), ORIENTATIONS).astype
 DARK = 0.03
 FLAT_PIXEL = 0.1
 FLAT_CELL = 0.35
-# A cell's greatest length before rounding to bytes, which makes sums over crops exact.
+# A cell's greatest length before rounding to bytes.
 UNIT = 400
 TINY = 1e-12
 
