@@ -53,9 +53,9 @@ def changed(tmp_path, content):
     return path
 
 
-def seen(path):
+def seen(path, skim=False):
     """Each frame's number and time, and whether the video proved damaged."""
-    with Video(path) as video:
+    with Video(path, skim=skim) as video:
         frames = [(round(frame.pixels()[4:12, 4:12].mean() / 8), frame.time) for frame in video]
     return [number for number, _ in frames], [time for _, time in frames], video.damaged
 
@@ -145,6 +145,30 @@ def test_a_damaged_end_gives_what_can_be_read(clip, tmp_path, form, padded):
     assert damaged
     assert numbers[:10] == list(range(10))
     assert len(numbers) < N_FRAMES
+
+
+QUICK = f"-vf setpts=PTS/3 -r {3 * RATE} {H264} -x264-params b-adapt=0 -movflags faststart"
+
+
+def test_skimming_leaves_out_some_frames_of_a_quick_video_and_none_of_a_slow_one(clip):
+    numbers, times, damaged = seen(clip("quick.mp4", QUICK), skim=True)
+    assert N_FRAMES / 4 < len(numbers) < N_FRAMES
+    assert times == pytest.approx(np.array(numbers) / (3 * RATE), abs=0.002)
+    assert not damaged
+    assert seen(clip("quick.mp4", QUICK))[0] == list(range(N_FRAMES))
+    assert seen(clip("h264.mp4"), skim=True)[0] == list(range(N_FRAMES))
+
+
+def test_skimming_tells_a_damaged_end_from_a_long_last_frame(clip, tmp_path):
+    data = clip("quick.mp4", QUICK).read_bytes()
+    assert seen(changed(tmp_path, data[: len(data) * 2 // 3].ljust(len(data), b"\0")), True)[2]
+    held = bytearray(data)
+    struct.pack_into(">I", held, data.index(b"tkhd") + 24, 2000)
+    with Video(held, skim=True) as video:
+        times = [frame.time for frame in video]
+    assert len(times) < N_FRAMES
+    assert video.duration > times[-1] + 0.4
+    assert not video.damaged
 
 
 def test_frames_after_a_hole_are_read(clip, tmp_path):

@@ -36,8 +36,8 @@ def photo(person, number=3):
 
 @pytest.fixture
 def film(tmp_path):
-    def film(*shots, name="clip.mkv"):
-        writer = cv2.VideoWriter(tmp_path / name, cv2.VideoWriter.fourcc(*"mp4v"), RATE, SIZE)
+    def film(*shots, name="clip.mkv", size=SIZE):
+        writer = cv2.VideoWriter(tmp_path / name, cv2.VideoWriter.fourcc(*"mp4v"), RATE, size)
         for frames in shots:
             for pixels in frames:
                 writer.write(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
@@ -114,6 +114,14 @@ def test_a_track_says_when_a_face_came_and_went(film):
     alone, both = frame(0, stays), frame(0, stays, visits)
     clip = film([alone] * 14, [both] * 17, [alone] * 48, [both] * 12)
     assert times(tracks_of(clip)) == about((0, 11.3), (1.75, 3.9), (9.9, 11.3))
+
+
+def test_a_small_face_in_a_large_frame_is_found_and_kept(film):
+    empty = np.full((1000, 1000, 3), 90, np.uint8)
+    present = paste(empty.copy(), photo(0), 500 + 500j, 44)
+    (track,) = tracks_of(film([empty] * 4, [present] * 44, size=(1000, 1000)))
+    assert track.span.start < 3.5
+    assert track.span.end > 5.8
 
 
 def test_a_flash_is_no_cut(film):

@@ -43,7 +43,9 @@ class Glance:
 
     def __init__(self, time: float, grey: np.ndarray, zoom: float) -> None:
         self.time, self._grey, self._zoom = time, grey, zoom
-        self._sketch = cv2.LUT(cv2.resize(grey, SKETCH, interpolation=cv2.INTER_AREA), LIFTED)
+        # The mean of some samples is as good as that of every pixel, and far quicker.
+        samples = cv2.resize(grey, (4 * SKETCH[0], 4 * SKETCH[1]))
+        self._sketch = cv2.LUT(cv2.resize(samples, SKETCH, interpolation=cv2.INTER_AREA), LIFTED)
 
     def is_cut_from(self, earlier: "Glance") -> bool:
         flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)

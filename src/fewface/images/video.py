@@ -27,7 +27,11 @@ from fewface.runtime.threads import thread_count
 MOST_FAILURES = 500
 # Seconds that may be missing at the end, beyond the longest gap between two frames.
 SLACK = 0.25
-FFMPEG_LOG_LEVEL, FFMPEG_QUIET = "OPENCV_FFMPEG_LOGLEVEL", "-8"
+# Frames a second. Below it, a frame that is left out may be the only one of its scene.
+LEAST_RATE_TO_SKIM = 20
+# OpenCV takes FFmpeg's settings from the environment alone, as it opens a video.
+QUIET = {"OPENCV_FFMPEG_LOGLEVEL": "-8"}
+SKIMMING = {"OPENCV_FFMPEG_CAPTURE_OPTIONS": "avdiscard;nonref"}
 
 _opening = threading.Lock()
 
@@ -63,6 +67,8 @@ class Frame:
 class Video:
     """An MP4, MOV, WebM or MKV file, or its bytes, to go through once in constant memory.
 
+    With `skim`, frames that no others depend on may be left out, which saves decoding them.
+
     Attributes
     ----------
     size : (width, height)
@@ -78,7 +84,10 @@ class Video:
         If not even one frame can be read, with the reason.
     """
 
-    def __init__(self, source: str | PathLike[str] | bytes | bytearray | memoryview) -> None:
+    def __init__(
+        self, source: str | PathLike[str] | bytes | bytearray | memoryview, *, skim: bool = False
+    ) -> None:
+        self._skims, self._capture = skim, cv2.VideoCapture()
         self._current: int | None = None
         self._converted: int | None = None
         self._buffer: np.ndarray | None = None
@@ -112,20 +121,27 @@ class Video:
             raise not_a_video(header)
         self._track = (mp4 if kind == MP4 else matroska).track(FileBytes(file))
         self.damaged = self._track.cut_off
-        file.seek(0)
+        self._file = file
+        stack.callback(lambda: self._capture.release())
+        self._start(skim=False)
+        self._measure()
+        self._skims &= self._capture.get(cv2.CAP_PROP_FPS) >= LEAST_RATE_TO_SKIM
+        if self._skims:
+            self._start(skim=True)
+
+    def _start(self, *, skim: bool) -> None:
+        self._capture.release()
+        self._file.seek(0)
         # FFmpeg gets the open file and no name, which it could take for a URL or a pattern.
-        with _quietly():
-            capture = cv2.VideoCapture(
-                file,  # type: ignore[call-overload]
+        with _opening_with(QUIET | SKIMMING if skim else QUIET):
+            self._capture = cv2.VideoCapture(
+                self._file,  # type: ignore[call-overload]
                 cv2.CAP_FFMPEG,
                 [cv2.CAP_PROP_N_THREADS, thread_count()],
             )
-        stack.callback(capture.release)
-        self._capture: cv2.VideoCapture = capture
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)
-        if not (capture.isOpened() and self._grab()):
+        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 0)
+        if not (self._capture.isOpened() and self._grab()):
             raise PhotoError(self._why_unreadable())
-        self._measure()
 
     def _why_unreadable(self) -> str:
         if self._track.cut_off or not self._track.codec:
@@ -168,8 +184,14 @@ class Video:
             if self._capture.isOpened() and not self._grab():
                 # A trimmed file counts frames that it does not show, so time must be short too.
                 short = time + longest_gap + SLACK < (self._track.duration or 0)
-                self.damaged |= short and number < self._n_frames
+                if short and not self.damaged:
+                    n_read = self._count() if self._skims else number
+                    self.damaged |= n_read < self._n_frames
                 return
+
+    def _count(self) -> int:
+        self._start(skim=False)
+        return 1 + sum(iter(self._grab, False))
 
     def _bgr(self, number: int) -> np.ndarray:
         if number != self._current:
@@ -184,16 +206,13 @@ class Video:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
-    """Open a video without OpenCV's warnings, and without FFmpeg's from then on.
-
-    OpenCV takes FFmpeg's level from the environment alone, when the process opens its first video.
-    """
+def _opening_with(settings: dict[str, str]) -> Iterator[None]:
+    """Open a video without OpenCV's warnings. The user's own settings prevail."""
     logging = cv2.utils.logging
     with _opening, ExitStack() as stack:
         stack.callback(logging.setLogLevel, logging.getLogLevel())
         logging.setLogLevel(logging.LOG_LEVEL_SILENT)
-        if FFMPEG_LOG_LEVEL not in os.environ:
-            os.environ[FFMPEG_LOG_LEVEL] = FFMPEG_QUIET
-            stack.callback(os.environ.pop, FFMPEG_LOG_LEVEL)
+        for name in settings.keys() - os.environ.keys():
+            os.environ[name] = settings[name]
+            stack.callback(os.environ.pop, name)
         yield

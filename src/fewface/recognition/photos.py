@@ -120,7 +120,7 @@ class Looker:
         from fewface.images.video import Video
 
         assert isinstance(video.source, Path | Bytes)
-        with Video(video.source) as opened:
+        with Video(video.source, skim=True) as opened:
             tracks = list(follow_faces(opened, self.recogniser, self.min_face))
         seen = Seen(video.file, size=opened.size, warning=CUT_SHORT if opened.damaged else None)
         if not tracks:

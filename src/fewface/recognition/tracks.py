@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 # Seconds between glances, between searches, and between those when a face has just come or gone.
 GLANCE_EVERY, SEARCH_EVERY, SEARCH_SOON = 0.12, 0.95, 0.45
 GLANCE_SIDE = 960
+# New faces under this share of the frame's shorter side, which cost most to seek, are sought by
+# only one search in so many.
+SMALL_SHARE, SMALL_EVERY = 1 / 16, 3
 # Seconds for which a face may be gone, and for which a steady one is not described again.
 PATIENCE, TRUST = 4.0, 2.5
 # A face's likeness from glance to glance: below the first it is lost, above the second steady.
@@ -161,6 +164,10 @@ class _Shot:
         waited = self.glances[-1].time - searched
         return waited >= (SEARCH_SOON if in_doubt else SEARCH_EVERY)
 
+    def seeks_under(self, width: float) -> bool:
+        is_due = self._searches % SMALL_EVERY == 0
+        return is_due or any(track.last.face.box[2] < width for track in self._tracks)
+
     def take(self, faces: Sequence[Face]) -> list[Track]:
         """Take the faces of the last glance, and give the tracks that have ended."""
         time = self.glances[-1].time
@@ -246,8 +253,10 @@ class _Shot:
 
 
 def follow_faces(video: "Video", recogniser: Recogniser, min_face: int | None) -> Iterator[Track]:
-    """Each track, as it ends. A face in view for under a second may be missed."""
+    """Each track, as it ends. A face can be missed that stays under 1 s, or 3 s if small."""
     reduction = ceil(max(video.size) / GLANCE_SIDE)
+    detector = recogniser.models.detector
+    large = max(SMALL_SHARE * min(video.size), detector.usual_min_face(*video.size))
     shot, time = None, 0.0
     for frame in video:
         time = frame.time
@@ -261,8 +270,9 @@ def follow_faces(video: "Video", recogniser: Recogniser, min_face: int | None) -
         else:
             yield from shot.finish(time) if shot else ()
             shot = _Shot(recogniser, glance)
+        smallest = min_face or (None if shot.seeks_under(large) else large)
         # BLAS's threads gain nothing here, and would spin on through what follows.
         with borrow_cores():
-            faces = detect(recogniser.models.detector, from_pixels(frame.pixels()), min_face)
+            faces = detect(detector, from_pixels(frame.pixels()), smallest)
         yield from shot.take(faces)
     yield from shot.finish(time) if shot else ()
