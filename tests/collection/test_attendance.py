@@ -80,7 +80,8 @@ def test_a_track_is_one_item_to_review_and_counts_as_present(club, clip):
     club.scan(clip, min_face=40)
     assert (club.scanned_face(stranger.id).name, club.count_faces()) == ("Dee", 5)
     assert set(statuses(club.attendance())) == {"Dee", "P0", "P1", "P2"}
-    assert club.tag().files == []
+    with pytest.raises(InputError, match="not videos"):
+        club.tag()
 
 
 def test_a_video_that_cannot_be_read_costs_only_itself(club, clip, party):

@@ -114,7 +114,7 @@ def test_a_video_or_an_unreadable_file_is_never_copied(club, party, out):
     assert set(club.blur(party, out=out).skipped) == {str(clip), str(party / "a.jpg")}
     club.scan(party)
     assert "for photos" in club.blur(out=out).skipped[str(clip)]
-    assert set(tree(out)) == {"b.jpg", "c.jpg", "d.jpg", "wall.jpg", "contact-sheet-1.jpg"}
+    assert set(tree(out)) == {"b.jpg", "c.jpg", "later/d.jpg", "wall.jpg", "contact-sheet-1.jpg"}
 
 
 def test_a_mistyped_name_writes_nothing(scanned, out):

@@ -180,3 +180,10 @@ def test_a_full_disk_loses_no_decision(scanned, party, monkeypatch):
             scanned.scan(party)
     assert by_place(scanned) == before
     assert scanned.scan(party).faces == 5
+
+
+def test_enrolling_a_face_outweighs_an_earlier_rejection(scanned, party):
+    scanned.reject(by_place(scanned)["d:0"].id, "P9")
+    scanned.enrol("Dee", party / "later/d.jpg")
+    scanned.rename("P9", "Dee", merge=True)
+    assert [own.candidates[0].name for own in scanned.scanned_faces(party / "later")] == ["Dee"]

@@ -228,3 +228,9 @@ def test_identify_remembers_nothing(scanned, party, path):
     before = path.read_bytes()
     assert len(list(scanned.identify_all([party, np.zeros((99, 99))]))) == 6
     assert path.read_bytes() == before
+
+
+def test_a_folder_is_not_under_one_whose_name_begins_the_same(scanned, party):
+    scanned.scan(write(party / "later 2/e.jpg", 3))
+    assert set(by_place(scanned, party / "later")) == {"d:0"}
+    assert len(by_place(scanned, party.anchor)) == 10

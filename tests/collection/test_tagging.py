@@ -9,7 +9,17 @@ from PIL import Image
 from fewface import Gallery
 from fewface.errors import InputError
 from fewface.images import read_photo, read_regions
-from tests.gallery.helpers import by_place, encoded, group_photo, name_of, save, states, tree
+from tests.gallery.helpers import (
+    by_place,
+    encoded,
+    group_photo,
+    name_of,
+    save,
+    states,
+    tree,
+    write_group,
+    write_video,
+)
 from tests.images.pictures import exif_for, needs, output, turned
 
 # The face in the last of three slots.
@@ -131,3 +141,11 @@ def test_another_program_finds_the_faces_where_they_are_stored(club, tmp_path):
         ] = 1
         assert np.argwhere(turned(marks, way))[0] == pytest.approx((125, 93), abs=15)
         assert (region["Name"], read["PersonInImage"], read["Subject"]) == ("P3", ["P3"], ["P3"])
+
+
+def test_copies_keep_their_subfolders_and_videos_are_passed_over(club, tmp_path):
+    for year in ("2019", "2020"):
+        write_group(tmp_path / year / "May/1.jpg", 0)
+    write_video(tmp_path / "2019/1.mp4", [(group_photo(0), 1)])
+    done = club.tag([tmp_path / "2019", tmp_path / "2020"], out=tmp_path / "out")
+    assert (set(tree(tmp_path / "out")), done.failed) == ({"2019/May/1.jpg", "2020/May/1.jpg"}, {})

@@ -168,3 +168,17 @@ def test_forgetting_files_erases_their_faces_paths_and_whoever_was_only_in_them(
     assert (scanned.count_faces(), states(scanned)["a:2"]) == (8, ("unknown", None))
     scanned.forget(party)
     assert bytes(party) not in path.read_bytes()
+
+
+def test_deleted_files_alone_can_be_forgotten(scanned, party):
+    assert scanned.forget(party, missing=True) == 0
+    (party / "a.jpg").unlink()
+    assert scanned.forget(party, missing=True) == 1
+    assert (scanned.count_faces(), scanned.scanned_roots()) == (6, [str(party)])
+
+
+def test_removing_a_photo_says_if_its_face_stays_in_the_collection(scanned):
+    scanned.confirm(1)
+    enrolled, *_, confirmed = scanned.person("P0").photo_ids
+    assert scanned.remove_photo(enrolled).warning is None
+    assert "stays" in scanned.remove_photo(confirmed).warning

@@ -50,6 +50,8 @@ def scan(
             f"{', '.join([counted(done.new, 'new file'), *parts])}. "
             f"Found {counted(done.faces, 'new face')}{tags}."
         )
+        if done.missing:
+            notices.print("Missing files stay remembered until 'fewface forget --missing'.")
         if done.new or done.changed:
             _tell_states(opened)
     options.finish(len(done.failed), len(done.failed) + done.new + sum(counts.values()))
@@ -171,10 +173,16 @@ def add_face(
         print(_line(opened.add_face(photo, numbers, name)))
 
 
-def forget(gallery: options.GalleryFile, paths: options.PhotoPaths) -> None:
+def forget(
+    gallery: options.GalleryFile,
+    paths: options.PhotoPaths,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Only the files that are no longer there.")
+    ] = False,
+) -> None:
     """Erase what was remembered of some files and folders. The files stay as they are."""
     with _reviewed(gallery) as opened:
-        print(f"Forgot {counted(opened.forget(paths), 'file')}.")
+        print(f"Forgot {counted(opened.forget(paths, missing=missing), 'file')}.")
 
 
 def group(

@@ -131,8 +131,10 @@ def remove(
             what = confirm(f"{person.identity.label} and their {counted(person.photos, 'photo')}")
             removal = opened.remove(name)
         elif photo is not None and name is None:
-            what = confirm(f"photo {photo}, of {opened.owner(photo) or 'a stranger'},")
+            owner, before = opened.owner(photo), opened.count_people()
+            what = confirm(f"photo {photo}, of {owner or 'a stranger'},")
             removal = opened.remove_photo(photo)
+            what += " and the person, who had no other" * (opened.count_people() < before)
         else:
             raise typer.BadParameter("give either a NAME or --photo")
     print(f"Erased {what.removesuffix(',')}.")

@@ -118,8 +118,8 @@ def threshold(
         print(f"{rate:>16}  {row.threshold:9.3g}  {missed:>13}{mark}")
     notices.print(
         f"Misses are of {counted(rows[0].people_tested, 'enrolled photo')} held out in turn. "
-        "A rate marked 'about' is an estimate, which your "
-        f"{counted(rows[0].strangers_tested, 'stranger')} did not confirm."
+        "A rate marked 'about' is an estimate: 'fewface strangers' adds faces to measure it on, "
+        f"and the gallery has {rows[0].strangers_tested:,}."
     )
 
 

@@ -10,7 +10,7 @@ import typer
 from fewface.cli.console import notices, track
 from fewface.errors import UnavailableError
 
-GAIN = "Pretrained weights name about three times as many people in everyday photos."
+GAIN = "Pretrained weights name far more people in everyday photos."
 
 
 def weights(

@@ -104,7 +104,8 @@ def blur_files(
             report.skipped[shown.name] = str(result)
             continue
         report.covered[shown.name], contents, small = result
-        (copy,) = output.put(shown.version, {_copy_name(shown.path).name: contents})
+        name = str(_copy_name(view.inner_path(shown)))
+        (copy,) = output.put(shown.version, {name: contents}, Path(shown.path).stat())
         report.copies[shown.name] = copy
         tiles.append(Tile(small, copy.name, f"{len(result[0])} covered"))
         if len(tiles) == SHEET[0] * SHEET[1]:
@@ -112,7 +113,9 @@ def blur_files(
     if tiles:
         save_sheet()
     ours = {*report.copies.values(), *report.sheets}
-    report.others = sorted(own for own in output.folder.glob("[!.]*") if own not in ours)
+    report.others = sorted(
+        own for own in output.folder.rglob("[!.]*") if own not in ours and own.is_file()
+    )
     return report
 
 
@@ -130,7 +133,11 @@ def _blurred(
         cover(pixels, box)
     # Made from the pixels alone, so no thumbnail, second frame, tag or location comes along.
     picture = Image.fromarray(pixels)
-    return boxes, encoded(picture, _copy_name(path)), ImageOps.pad(picture, TILE, color="white")
+    return (
+        boxes,
+        encoded(picture, _copy_name(Path(path))),
+        ImageOps.pad(picture, TILE, color="white"),
+    )
 
 
 def cover(pixels: np.ndarray, box: Box) -> None:
@@ -153,8 +160,7 @@ def cover(pixels: np.ndarray, box: Box) -> None:
     part[:] = part + opacity * (np.array(cv2.mean(part)[:3], np.float32) - part)
 
 
-def _copy_name(path: str) -> Path:
-    name = Path(Path(path).name)
+def _copy_name(name: Path) -> Path:
     return (
         name
         if name.suffix.lower() in (".jpg", ".jpeg", ".png", ".webp")

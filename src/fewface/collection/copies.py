@@ -230,9 +230,9 @@ class Output:
         self._changes[self._key(path)] = None
         if is_unchanged(path, digest):
             path.unlink()
-            if path.parent != self.folder:
-                with suppress(OSError):
-                    path.parent.rmdir()
+            with suppress(OSError):
+                for inner in path.relative_to(self.folder).parents[:-1]:
+                    (self.folder / inner).rmdir()
 
     def _key(self, path: Path) -> bytes:
         return digest_of(os.fsencode(self._real / path.relative_to(self.folder)))

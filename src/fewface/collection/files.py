@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -50,6 +50,18 @@ def real_paths(paths: Iterable[str]) -> Iterator[str]:
 
 def is_under(path: str, roots: Iterable[str]) -> bool:
     return any(path == root or path.startswith(root.rstrip(os.sep) + os.sep) for root in roots)
+
+
+def within(roots: Iterable[str]) -> Callable[[str], bool]:
+    """As `is_under`, for many paths and many roots: a shell's `*.jpg` gives one a file."""
+    known = {root.rstrip(os.sep) for root in roots}
+
+    def is_within(path: str) -> bool:
+        while path and path not in known:
+            path = path.rpartition(os.sep)[0]
+        return path in known
+
+    return is_within
 
 
 def contents_digest(path: str) -> bytes:

@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 
-from fewface.collection.files import Listed, contents_digest, file_stamp, is_under, list_files
+from fewface.collection.files import Listed, contents_digest, file_stamp, list_files, within
 from fewface.collection.index import group_new_faces
 from fewface.collection.looking import FileLooker, Looked, date_taken
 from fewface.collection.merging import replace_faces
@@ -65,7 +66,7 @@ class Scanner:
         with self._store.read() as stored:
             known, roots = {row.path: row for row in stored.files.all()}, stored.files.roots()
         given = [os.path.realpath(path) for path in paths]
-        if new_roots := [root for root in given if not is_under(root, roots)]:
+        if new_roots := list(filterfalse(within(roots), given)):
             with self._store.write() as stored:
                 stored.files.set_roots({*stored.files.roots(), *new_roots})
         stale = [file for file in files if not self._is_current(file, known.get(file.path))]
@@ -78,7 +79,7 @@ class Scanner:
             self._drop_set_aside()
         group_new_faces(self._store)
         unlisted = known.keys() - {file.path for file in files}
-        if gone := [path for path in unlisted if is_under(path, given)]:
+        if gone := list(filter(within(given), unlisted)):
             with self._store.read() as stored:
                 report.missing = sum(stored.files.at(path) is not None for path in gone)
         return report

@@ -9,11 +9,12 @@ from fewface.collection.sorting import put_sidecars
 from fewface.collection.viewing import Shown, View
 from fewface.errors import PhotoError
 from fewface.images.containers.data import TagError
-from fewface.images.formats import is_video
 from fewface.images.tags.regions import Region
 from fewface.images.tags.sidecars import sidecar_path, sidecars
 from fewface.images.tags.writing import sidecar_bytes, with_tags, write_sidecar
 from fewface.progress import Track
+
+UNTAGGED = "Face tags are for photos, not videos."
 
 
 @dataclass
@@ -27,14 +28,17 @@ class Tagged:
 
 def tag_files(view: View, output: Output | None, track: Track) -> Tagged:
     """Names that we wrote earlier and that no longer hold are taken out."""
-    report, naming = Tagged(failed=dict(view.skipped)), view.naming
+    failed = {file: reason for file, reason in view.skipped.items() if reason != UNTAGGED}
+    report, naming = Tagged(failed=failed), view.naming
     for shown in track(view.shown, "Tagging", len(view.shown)):
-        if is_video(shown.path):
-            continue
         named = ((naming.identity(row), naming.index.faces[row].box) for row in view.rows(shown))
         regions = [Region(who.name, box) for who, box in named if who]
         try:
-            written = _copy(shown, regions, output) if output else _beside(shown, regions)
+            written = (
+                _copy(shown, view.inner_path(shown), regions, output)
+                if output
+                else _beside(shown, regions)
+            )
         except (PhotoError, OSError) as error:
             report.failed[shown.name] = getattr(error, "strerror", None) or str(error)
             continue
@@ -48,7 +52,7 @@ def _beside(shown: Shown, regions: list[Region]) -> list[Path]:
     return [write_sidecar(shown.path, regions)] if regions or sidecars(shown.path) else []
 
 
-def _copy(shown: Shown, regions: list[Region], output: Output) -> list[Path]:
+def _copy(shown: Shown, name: Path, regions: list[Region], output: Output) -> list[Path]:
     """Every photo is copied, so that the folder can stand in for the originals."""
     original = Path(shown.path)
     beside: dict[str, Contents] = {own.name: own for own in sidecars(original)}
@@ -64,6 +68,6 @@ def _copy(shown: Shown, regions: list[Region], output: Output) -> list[Path]:
         with suppress(TagError):
             if beside:
                 beside = {sidecar_path(original).name: sidecar_bytes(original, regions)}
-    copies = output.put(shown.version, {original.name: contents}, original.stat())
+    copies = output.put(shown.version, {str(name): contents}, original.stat())
     put_sidecars(shown, copies, beside, output)
     return copies

@@ -17,6 +17,7 @@ from fewface.names import Identity
 from fewface.progress import Track
 from fewface.recognition.photos import in_batches
 from fewface.recognition.sources import Labelled
+from fewface.runtime.threads import side_by_side
 from fewface.storage.collection import FaceRow, FileRow
 from fewface.storage.pictures import digest_of
 
@@ -70,12 +71,21 @@ class Glance:
 
 @dataclass(frozen=True)
 class View:
-    """`skipped` says why other files are not among those `shown`."""
+    """`skipped` says why other files are not among those `shown`, which are from `folders`."""
 
     naming: Naming
     shown: Sequence[Shown]
     skipped: dict[str, str]
     jpegs: dict[int, bytes]
+    folders: Sequence[Path]
+
+    def inner_path(self, shown: Shown) -> Path:
+        """Where a copy goes so that subfolders are kept. Several folders keep their own names."""
+        path = Path(shown.path)
+        for folder in self.folders:
+            if path.is_relative_to(folder):
+                return path.relative_to(folder.parent if len(self.folders) > 1 else folder)
+        return Path(path.name)
 
     def rows(self, shown: Shown) -> list[int]:
         return self.naming.index.rows_of(shown.file.id).tolist()
@@ -97,15 +107,12 @@ def recall(
     """Match files to what was scanned, by path or else by contents, and look at the rest."""
     by_path = {file.path: file for file in index.files.values()}
     by_digest = {file.digest: file for file in index.files.values()}
-    rows: dict[Listed, FileRow] = {}
-    digests: dict[Listed, bytes] = {}
-    for file in files:
-        if (row := by_path.get(file.path)) and row.stamp == file.stamp:
-            rows[file] = row
-        else:
-            with suppress(OSError, PhotoError, KeyError):
-                digests[file] = contents_digest(file.path)
-                rows[file] = by_digest[digests[file]]
+    rows = {
+        file: row for file in files if (row := by_path.get(file.path)) and row.stamp == file.stamp
+    }
+    others = [file for file in files if file not in rows]
+    digests = dict(zip(others, side_by_side(_digest, others), strict=True))
+    rows |= {file: by_digest[digest] for file, digest in digests.items() if digest in by_digest}
     glance, unseen = Glance(), [file for file in files if file not in rows]
     if unseen:
         sources = [Labelled(file.name, Path(file.path)) for file in unseen]
@@ -117,7 +124,7 @@ def recall(
             row = FileRow(
                 0,
                 *file[1:],
-                digests.get(file, b""),
+                digests[file],
                 "",
                 None,
                 *looked.seen.size,
@@ -128,3 +135,9 @@ def recall(
     shown = [Shown(file.name, file.path, rows[file]) for file in files]
     skipped = {one.name: one.file.note or "" for one in shown if not one.file.width}
     return [one for one in shown if one.file.width], skipped, glance
+
+
+def _digest(file: Listed) -> bytes:
+    with suppress(OSError, PhotoError):
+        return contents_digest(file.path)
+    return b"unreadable"

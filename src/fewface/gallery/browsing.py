@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from fewface.collection.copies import delete_pictures, is_unchanged
-from fewface.collection.files import is_under, real_paths
+from fewface.collection.files import real_paths, within
 from fewface.collection.looking import FileLooker
 from fewface.collection.naming import CONFIRMED, NAMED, STATES, SUGGESTED, Naming, group_id
 from fewface.collection.results import Overview, ScannedFace, ScannedFile, State, Tally
@@ -50,23 +50,27 @@ class Browsing(People):
             given, track, stop, lambda path: allowed(path) and not is_ours(path)
         )
 
-    def forget(self, paths: Paths) -> int:
+    def forget(self, paths: Paths, *, missing: bool = False) -> int:
         """Erase all that was remembered of some files and folders. Returns how many files.
 
         The faces confirmed in them go too, and with them anyone who had no other photo. So do
-        the pictures that we saved of those people and of unknown faces.
+        the pictures that we saved of those people and of unknown faces. With `missing`, only the
+        files that are no longer there are forgotten.
         """
-        roots = _roots(paths)
+        is_meant = within(_roots(paths))
         with self._lock, self._store.write() as stored:
-            files = [file.id for file in stored.files.all() if is_under(file.path, roots)]
-            if not files:
+            if not (meant := [file for file in stored.files.all() if is_meant(file.path)]):
                 raise InputError(
                     f"Nothing was scanned at {', '.join(listed_paths(paths))}.", "not-scanned"
                 )
+
+            def goes(path: str) -> bool:
+                return is_meant(path) and not (missing and os.path.lexists(path))
+
+            if not (files := [file.id for file in meant if goes(file.path)]):
+                return 0
             stored.files.delete(files)
-            stored.files.set_roots(
-                root for root in stored.files.roots() if not is_under(root, roots)
-            )
+            stored.files.set_roots([root for root in stored.files.roots() if not goes(root)])
             stored.photos.delete(stored.faces.unseen_confirmations())
             if stored.people.without_photos():
                 stored.decisions.forget_history()
@@ -224,7 +228,8 @@ def _roots(paths: Paths) -> list[str]:
 
 def _under(naming: Naming, paths: Paths) -> list[FileRow]:
     roots, files = _roots(paths), [file for file in naming.index.files.values() if file.width]
-    if roots and not (files := [file for file in files if is_under(file.path, roots)]):
+    is_meant = within(roots)
+    if roots and not (files := [file for file in files if is_meant(file.path)]):
         raise InputError(f"Nothing was scanned at {', '.join(listed_paths(paths))}.", "not-scanned")
     return files
 

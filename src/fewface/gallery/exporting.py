@@ -6,7 +6,7 @@ and are not remembered.
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -16,14 +16,13 @@ from fewface.collection.copies import check_output, folder_names, shortened
 from fewface.collection.files import list_files
 from fewface.collection.naming import NAMED
 from fewface.collection.sorting import Sorted, copy_file, sort_files
-from fewface.collection.tagging import Tagged, tag_files
+from fewface.collection.tagging import UNTAGGED, Tagged, tag_files
 from fewface.collection.viewing import View
 from fewface.errors import InputError
 from fewface.gallery.results import Explanation
 from fewface.gallery.sheets import draw_explanations
 from fewface.gallery.viewing import Looking, Viewing
 from fewface.images.drawing import draw_names
-from fewface.images.formats import is_video
 from fewface.images.pixels import Box
 from fewface.progress import Track, silent
 from fewface.recognition.results import Identified
@@ -89,9 +88,8 @@ class Exporting(Viewing):
 
     def tag(self, paths: Paths = (), *, out: Folder | None = None, track: Track = silent) -> Tagged:
         """Write confirmed and named faces as tags: in sidecars, or inside copies in `out`."""
-        view = self._view(
-            paths, Looking(False, None, None, track), None if out is None else Path(out)
-        )
+        how = Looking(False, None, None, track)
+        view = self._view(paths, how, None if out is None else Path(out), no_videos=UNTAGGED)
         with suppress(ReadOnlyError), self._store.write() as stored:
             if not stored.settings.get("has_tagged"):
                 stored.settings.set(has_tagged=True)
@@ -133,16 +131,8 @@ class Exporting(Viewing):
         names = [chosen] if isinstance(chosen, str) else chosen
         for name in names:
             self.person(name)
-        check_output(Path(out), given := listed_paths(paths))
-        # Videos are left out first, since looking through one takes long.
-        files = [file.name for file in list_files(given, Path(out))]
-        videos = dict.fromkeys(filter(is_video, files), ONLY_PHOTOS)
-        if not (photos := [file for file in files if file not in videos]) and given:
-            raise InputError(ONLY_PHOTOS if videos else NO_PHOTOS)
-        view = self._view(photos, Looking(False, None, None, track), Path(out))
-        videos |= {own.name: ONLY_PHOTOS for own in view.shown if is_video(own.path)}
-        shown = [own for own in view.shown if own.name not in videos]
-        view = replace(view, shown=shown, skipped=view.skipped | videos)
+        how = Looking(False, None, None, track)
+        view = self._view(paths, how, Path(out), no_videos=ONLY_PHOTOS)
         columns = [self._column(view.naming, name) for name in names]
         policy = Policy(
             columns if only else None, set(columns or range(len(view.naming.known.numbers)))

@@ -111,6 +111,10 @@ class People(GalleryBase):
             if photo.person is None or len(stored.photos.of(photo.person)) > 1:
                 stored.photos.delete([photo_id])
                 stored.erasure.scrub()
+                if stored.faces.files_showing([photo.picture]):
+                    return Removal(
+                        warning="The face was scanned too, and stays until its file is forgotten."
+                    )
                 return Removal()
         return self._remove(lambda stored: stored.photos.row(photo_id).person or 0)
 

@@ -163,7 +163,7 @@ class Removal:
     `faces` are those erased from the collection, and `deleted` the pictures that we had saved of
     them. `copies` are folders that were filled with their photos, `sidecars` may still hold their
     name, and `mentions` are scanned files whose own paths do. A `warning` says why scanned
-    faces of theirs may be left.
+    faces may be left.
     """
 
     faces: int = 0

@@ -15,6 +15,7 @@ from fewface.collection.naming import Naming
 from fewface.collection.viewing import Shown, View, recall
 from fewface.errors import InputError
 from fewface.gallery.reviewing import Reviewing
+from fewface.images.formats import is_video
 from fewface.matching.fusion import check_rate
 from fewface.names import Identity
 from fewface.progress import Track
@@ -47,21 +48,27 @@ class Viewing(Reviewing):
         *,
         regroup: bool = False,
         opens_files: bool = True,
+        no_videos: str | None = None,
     ) -> View:
-        """With no `paths`, every scanned file. Only a job that `opens_files` needs them there."""
+        """With no `paths`, every scanned file. Only a job that `opens_files` needs them there.
+
+        With `no_videos`, those are skipped unread, for that reason.
+        """
         check_rate(how.false_accept)
         naming, given, is_ours = self._naming(how.track), listed_paths(paths), self._own_files()
         scanned = [] if given else [file for file in naming.index.files.values() if file.width]
         if not (given or scanned):
             raise InputError("Nothing was scanned, and no photos were given.", "not-scanned")
+        roots = given or self.scanned_roots()
         if out is not None:
-            # A folder among the photos may have been scanned, but not one that holds them all.
-            check_output(out, given or self.scanned_roots())
+            check_output(out, roots)
         absent = {file.path: file for file in scanned if not Path(file.path).is_file()}
         listed = list_files(given or (own.path for own in scanned if own.path not in absent), out)
         files = [file for file in listed if not is_ours(file.path)]
         if not (files or absent):
             raise InputError(NO_PHOTOS)
+        videos = {file.name: no_videos for file in files if no_videos and is_video(file.path)}
+        files = [file for file in files if file.name not in videos]
         with self._store.read() as stored:
             decisions = stored.decisions.rejections(), stored.decisions.ignored()
         enrolled = {photo.digest: photo.picture for photo in naming.known.photos}
@@ -72,6 +79,7 @@ class Viewing(Reviewing):
         shown, skipped, glance = recall(
             naming.index, files, looker, enrolled.get, regroup, how.track
         )
+        skipped |= videos
         if opens_files:
             skipped |= dict.fromkeys(absent, ABSENT)
         else:
@@ -83,7 +91,8 @@ class Viewing(Reviewing):
             known = replace(naming.known, rate=how.false_accept or naming.known.rate)
             with self._lock:
                 naming = Naming(glance.joined(naming.index, regroup), known, *decisions)
-        return View(naming, shown, skipped, glance.jpegs)
+        folders = sorted({Path(os.path.realpath(root)) for root in roots if Path(root).is_dir()})
+        return View(naming, shown, skipped, glance.jpegs, folders)
 
     @contextmanager
     def _output(self, folder: Path, job: str) -> Iterator[Output]:

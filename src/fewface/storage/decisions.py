@@ -14,8 +14,11 @@ MOST_STEPS = 1000
 
 class Decisions(Queries):
     def rejections(self) -> list[tuple[int, int]]:
-        """Pairs of a picture and a person whom it does not show."""
-        return self._run("SELECT picture, person FROM rejections ORDER BY 1, 2").fetchall()
+        """Pairs of a picture and a person whom it does not show, unless it is their photo since."""
+        return self._run(
+            "SELECT picture, person FROM rejections AS own WHERE person IS NOT "
+            "(SELECT person FROM photos WHERE photos.picture = own.picture) ORDER BY 1, 2"
+        ).fetchall()
 
     def rejected(self, picture: int) -> list[int]:
         return self._column("SELECT person FROM rejections WHERE picture = ?", picture)
