@@ -43,9 +43,7 @@ class Glance:
 
     def __init__(self, time: float, grey: np.ndarray, zoom: float) -> None:
         self.time, self._grey, self._zoom = time, grey, zoom
-        # The mean of some samples is as good as that of every pixel, and far quicker.
-        samples = cv2.resize(grey, (4 * SKETCH[0], 4 * SKETCH[1]))
-        self._sketch = cv2.LUT(cv2.resize(samples, SKETCH, interpolation=cv2.INTER_AREA), LIFTED)
+        self._sketch = cv2.LUT(_shrunk(grey, *SKETCH, samples=4), LIFTED)
 
     def is_cut_from(self, earlier: "Glance") -> bool:
         flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
@@ -78,4 +76,10 @@ class Glance:
             place.middle * self._zoom,
         )
         part = cv2.getRectSubPix(self._grey, (side, side), (middle.real - 0.5, middle.imag - 0.5))
-        return cv2.resize(part, (pixels, pixels), interpolation=cv2.INTER_AREA)
+        return _shrunk(part, pixels, pixels, samples=2)
+
+
+def _shrunk(grey: np.ndarray, width: int, height: int, samples: int) -> np.ndarray:
+    """Each pixel is the mean of so many samples a side: far quicker than that of all under it."""
+    sampled = cv2.resize(grey, (samples * width, samples * height))
+    return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)

@@ -23,7 +23,7 @@ from fewface.runtime.threads import borrow_cores
 if TYPE_CHECKING:
     from fewface.images.video import Video
 
-# Seconds between glances, between searches, and between those when a face has just come or gone.
+# Seconds between glances, between searches, and between those while a face is in doubt.
 GLANCE_EVERY, SEARCH_EVERY, SEARCH_SOON = 0.12, 0.95, 0.45
 GLANCE_SIDE = 960
 # New faces under this share of the frame's shorter side, which cost most to seek, are sought by
@@ -122,6 +122,11 @@ class _OpenTrack:
         is_fresh = len(self.best) > 1 and time - self.last.time < TRUST
         return is_fresh and self.end is None and self.trail.likeness > STEADY
 
+    def is_in_doubt(self, searched: float) -> bool:
+        """Whether, since the last search, it was lost, or it is new and has changed."""
+        is_new = (self.times_found, self.found_at) == (1, searched)
+        return self.end is None and self.trail.likeness < (STEADY if is_new else LOST)
+
     def score_needed(self, view: _View) -> float:
         if not self.is_at(view.face):
             return SAME_FACE
@@ -156,11 +161,7 @@ class _Shot:
     @property
     def needs_search(self) -> bool:
         searched = self.glances[0].time
-        in_doubt = any(
-            track.trail.is_lost or (track.times_found, track.found_at) == (1, searched)
-            for track in self._tracks
-            if track.end is None
-        )
+        in_doubt = any(track.is_in_doubt(searched) for track in self._tracks)
         waited = self.glances[-1].time - searched
         return waited >= (SEARCH_SOON if in_doubt else SEARCH_EVERY)
 
