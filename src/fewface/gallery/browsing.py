@@ -153,6 +153,13 @@ class Browsing(People):
             raise NotEnrolledError(f"The gallery holds no file number {file}.")
         return _scanned(naming, naming.index.files[file])
 
+    def scanned_path(self, file: int) -> str:
+        """Unlike `scanned_file`, it does not wait for the faces to be named."""
+        with self._store.read() as stored:
+            if not (row := 0 < file <= LARGEST_INTEGER and stored.files.numbered(file)):
+                raise NotEnrolledError(f"The gallery holds no file number {file}.")
+        return row.path
+
     def scanned_roots(self) -> list[str]:
         """The files and folders that were given to `scan`."""
         with self._store.read() as stored:

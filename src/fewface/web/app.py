@@ -3,7 +3,7 @@
 import asyncio
 import mimetypes
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -17,7 +17,18 @@ from fewface.gallery import Gallery
 from fewface.web import failures
 from fewface.web.access import API, Access
 from fewface.web.accounts import tells_accounts
-from fewface.web.routes import audit, people, recognition
+from fewface.web.folders import Folders
+from fewface.web.jobs import Jobs
+from fewface.web.routes import (
+    BODY_LIMITS,
+    audit,
+    browsing,
+    enrolment,
+    jobs,
+    people,
+    recognition,
+    reviewing,
+)
 from fewface.web.schemas import Problem
 from fewface.web.uploads import MAX_PHOTO_BYTES, BodyLimit
 
@@ -29,14 +40,20 @@ DESCRIPTION = (
 )
 
 
-def create_app(gallery: Gallery, token: str | None = None) -> FastAPI:
-    """An ASGI application for one gallery. Without a `token` it answers this account alone."""
+def create_app(
+    gallery: Gallery, token: str | None = None, folders: Iterable[str | os.PathLike[str]] = ()
+) -> FastAPI:
+    """An ASGI application for one gallery. Without a `token` it answers this account alone.
+
+    It reads only under `folders`, and under those that the gallery has scanned.
+    """
     if not token and not tells_accounts():
         raise UnavailableError("This system does not say which account is asking: give a token.")
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
+        await asyncio.to_thread(app.state.jobs.close)
         gallery.close()
 
     app = FastAPI(
@@ -53,10 +70,14 @@ def create_app(gallery: Gallery, token: str | None = None) -> FastAPI:
         responses={"4XX": {"model": Problem, "description": "Why the request failed."}},
         exception_handlers=failures.HANDLERS,
     )
-    app.state.gallery = gallery
+    app.state.gallery, app.state.folders, app.state.jobs = (
+        gallery,
+        Folders(gallery, folders),
+        Jobs(),
+    )
     # More photos at once than cores would cost memory and gain no time.
     app.state.cores = asyncio.Semaphore(os.cpu_count() or 1)
-    for module in (recognition, people, audit):
+    for module in (enrolment, recognition, people, audit, browsing, reviewing, jobs):
         app.include_router(module.router, prefix=API)
 
     @app.get("/", include_in_schema=False)
@@ -70,6 +91,6 @@ def create_app(gallery: Gallery, token: str | None = None) -> FastAPI:
     # Windows' registry may call scripts plain text, which a browser will not run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_middleware(BodyLimit, photo_paths={API + path for path in recognition.PHOTO_PATHS})
+    app.add_middleware(BodyLimit, larger={API + path: limit for path, limit in BODY_LIMITS.items()})
     app.add_middleware(Access, token=token)
     return app

@@ -20,12 +20,18 @@ STATUSES = (
     (errors.UnavailableError, 503),
     (errors.FewFaceError, 409),
 )
-# The library's own messages for these name the command line's flags.
-REWORDED: dict[Cause | None, str] = {
-    "no-face": "No face was found. Try cropped=true, or a smaller min_face.",
-    "several-faces": "It shows several faces. Pick one with face=N, from the left.",
-    "name-taken": "Someone else has that name. Set merge if the two are one person.",
+# The library's messages name no remedy.
+REMEDIES: dict[Cause | None, str] = {
+    "no-face": "Try cropped=true, or a smaller min_face.",
+    "several-faces": "Pick one with face=N, from the left.",
+    "name-taken": "Set merge if the two are one person.",
+    "outside-folders": "Name a folder when starting it: fewface serve GALLERY FOLDER.",
+    "weights-missing": "'fewface weights' downloads them.",
 }
+
+
+def with_remedy(message: str, cause: Cause | None) -> str:
+    return f"{message} {REMEDIES.get(cause, '')}".strip()
 
 
 def problem(status: int, detail: str, cause: Cause | None = None) -> JSONResponse:
@@ -34,7 +40,8 @@ def problem(status: int, detail: str, cause: Cause | None = None) -> JSONRespons
 
 async def _known(_: Request, error: errors.FewFaceError) -> JSONResponse:
     status = next(status for kind, status in STATUSES if isinstance(error, kind))
-    return problem(status, REWORDED.get(error.cause, str(error)), error.cause)
+    status = 403 if error.cause == "outside-folders" else status
+    return problem(status, with_remedy(str(error), error.cause), error.cause)
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:

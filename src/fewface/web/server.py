@@ -3,6 +3,8 @@
 import re
 import secrets
 import socket
+from collections.abc import Iterable
+from os import PathLike
 
 import uvicorn
 
@@ -28,20 +30,26 @@ def token_for(address: str, given: str | None) -> str | None:
 class Server:
     """Holds its port from construction, and answers from `run` until `stop` or a signal.
 
-    Port 0 takes any that is free; `url` says which.
+    Port 0 takes any that is free; `url` says which. See `create_app` for `folders`.
     """
 
     def __init__(
-        self, gallery: Gallery, host: str = LOOPBACK, port: int = 0, token: str | None = None
+        self,
+        gallery: Gallery,
+        host: str = LOOPBACK,
+        port: int = 0,
+        token: str | None = None,
+        folders: Iterable[str | PathLike[str]] = (),
     ) -> None:
         if not gallery.exists() and not gallery.path.parent.is_dir():
             raise GalleryError(f"There is no folder {gallery.path.parent} to keep a gallery in.")
         self.token = token_for(host, token)
+        app = create_app(gallery, self.token, folders)
         self._socket = _listen(host, port)
         self.url = url_of(*self._socket.getsockname()[:2])
         self._uvicorn = uvicorn.Server(
             uvicorn.Config(
-                create_app(gallery, self.token),
+                app,
                 log_level="warning",
                 access_log=False,  # Queries hold people's names.
                 proxy_headers=False,

@@ -3,52 +3,87 @@
 A name goes in the query: in a path, a browser would resolve "/" and ".." away.
 """
 
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import JSONResponse
 
-from fewface.gallery import Person
-from fewface.web import schemas
+from fewface import gallery as library
+from fewface.errors import NotEnrolledError
+from fewface.names import clean_name
 from fewface.web.pictures import as_jpeg
 from fewface.web.routes import JpegResponse, Served
-
-LARGEST_PAGE = 1000
+from fewface.web.schemas import LARGEST_PAGE
+from fewface.web.schemas.people import (
+    Meaning,
+    NewName,
+    PeoplePage,
+    Person,
+    PersonChange,
+    Photo,
+    Removal,
+    Search,
+)
 
 router = APIRouter(tags=["People"])
-Name = Annotated[str, Query(description="An enrolled person, in any letter case.")]
+Name = Annotated[str, Query(description="An enrolled person's name, in any letter case, or ID.")]
+Report = Annotated[bool, Query(description="Answer 200, with what went and what is left.")]
+REMOVING: dict[str, Any] = {"status_code": 204, "responses": {200: {"model": Removal}}}
 
 
 @router.get("/people")
-def list_people(
-    gallery: Served,
-    search: Annotated[str, Query(description="Part of a name; case and accents aside.")] = "",
-    offset: Annotated[int, Query(ge=0, description="How many to pass over.")] = 0,
-    limit: Annotated[int, Query(ge=1, le=LARGEST_PAGE, description="The page's size.")] = 100,
-) -> schemas.PeoplePage:
+def list_people(gallery: Served, page: Annotated[Search, Query()]) -> PeoplePage:
     """List people in order of name, a page at a time."""
     if not gallery.exists():
-        return schemas.PeoplePage(total=0, people=[])
-    people = gallery.people(search, offset=offset, limit=limit)
-    return schemas.PeoplePage(total=gallery.count_people(search), people=list(map(_shown, people)))
+        return PeoplePage(total=0, people=[])
+    people = gallery.people(**page.model_dump())
+    return PeoplePage.model_validate({"total": gallery.count_people(page.search), "people": people})
 
 
-@router.get("/person")
-def get_person(gallery: Served, name: Name) -> schemas.Person:
+@router.get("/person", response_model=Person)
+def get_person(gallery: Served, name: Name) -> library.Person:
     """Look up one person."""
-    return _shown(gallery.person(name))
+    return gallery.person(name)
 
 
-@router.patch("/person")
-def rename_person(gallery: Served, name: Name, change: schemas.Renaming) -> schemas.Person:
-    """Rename a person, or merge them into another."""
-    gallery.rename(name, change.name, merge=change.merge)
-    return _shown(gallery.person(change.name))
+@router.get("/name")
+def check_name(gallery: Served, name: str) -> Meaning:
+    """Say whom a name would mean if photos were enrolled under it, or why it cannot be used."""
+    name, person = clean_name(name), None
+    with suppress(NotEnrolledError):
+        person = Person.model_validate(gallery.person(name)) if gallery.exists() else None
+    return Meaning(name=name, person=person)
 
 
-@router.delete("/person", status_code=204)
-def remove_person(gallery: Served, name: Name) -> None:
-    """Erase a person, their photos and all that was derived from them."""
-    gallery.remove(name)
+@router.patch("/person", response_model=Person)
+def change_person(gallery: Served, name: Name, change: PersonChange) -> library.Person:
+    """Rename a person, merge them into another, or set their ID or metadata."""
+    new_name = None if change.name is None else clean_name(change.name)
+    person = gallery.person(name)
+    if change.person_id is not None or change.metadata is not None:
+        person = gallery.update_person(name, person_id=change.person_id, metadata=change.metadata)
+    if new_name is None:
+        return person
+    return gallery.rename(person.identity.reference, new_name, merge=change.merge)
+
+
+@router.delete("/person", **REMOVING)
+def remove_person(gallery: Served, name: Name, report: Report = False) -> Response:
+    """Erase a person, their photos and scanned faces, and all that was derived from them."""
+    return _removed(gallery.remove(name), report)
+
+
+@router.get("/photos", response_model=list[Photo])
+def list_photos(
+    gallery: Served, ids: Annotated[list[int], Query(alias="id", max_length=LARGEST_PAGE)]
+) -> list[library.Photo]:
+    """Say whose some stored photos are now. Repeat `id`; those that are gone are left out."""
+    photos = []
+    for photo_id in ids:
+        with suppress(NotEnrolledError):
+            photos.append(gallery.photo(photo_id))
+    return photos
 
 
 @router.get("/photos/{photo_id}", response_class=JpegResponse)
@@ -58,16 +93,18 @@ def get_photo(gallery: Served, photo_id: int) -> JpegResponse:
 
 
 @router.patch("/photos/{photo_id}", status_code=204)
-def move_photo(gallery: Served, photo_id: int, owner: schemas.NewName) -> None:
+def move_photo(gallery: Served, photo_id: int, owner: NewName) -> None:
     """Give a photo to another person, who may be new. Someone left with none is removed."""
     gallery.move_photo(photo_id, owner.name)
 
 
-@router.delete("/photos/{photo_id}", status_code=204)
-def remove_photo(gallery: Served, photo_id: int) -> None:
+@router.delete("/photos/{photo_id}", **REMOVING)
+def remove_photo(gallery: Served, photo_id: int, report: Report = False) -> Response:
     """Erase a photo, and its person if it was their last."""
-    gallery.remove_photo(photo_id)
+    return _removed(gallery.remove_photo(photo_id), report)
 
 
-def _shown(person: Person) -> schemas.Person:
-    return schemas.Person(name=person.name, photos=person.photos, photo_ids=list(person.photo_ids))
+def _removed(removal: library.Removal, report: bool) -> Response:
+    if report:
+        return JSONResponse(Removal.model_validate(removal).model_dump())
+    return Response(status_code=204)

@@ -1,10 +1,17 @@
-// Calls to the server, and the gallery's summary that every screen shares.
+// Calls to the server.
+
+import { el } from "./dom.js";
 
 // A remedy is a button here, so these replace the messages that name the API's options.
 const PLAIN_WORDS = {
   "no-face": "No face was found.",
   "several-faces": "It shows several faces.",
+  "name-taken": "Someone else has that name or ID.",
+  "enrolled-as-other": "This face is enrolled as someone else.",
+  unreadable:
+    "The file is damaged or was not copied whole. Copy it again, or save it anew as a JPEG.",
 };
+const NO_ANSWER = "The server does not answer. Is “fewface serve” still running?";
 
 export class Problem extends Error {
   constructor(message, status, cause) {
@@ -16,70 +23,53 @@ export class Problem extends Error {
   get isAboutOnePhoto() {
     return this.status === 413 || this.status === 422;
   }
-}
 
-export const gallery = Object.assign(new EventTarget(), {
-  summary: null,
-  async refresh() {
-    const summary = await call("GET", "gallery");
-    if (summary.photos < this.summary?.photos) this.dispatchEvent(new Event("removal"));
-    this.summary = summary;
-    this.dispatchEvent(new Event("change"));
-  },
-});
+  get isUnanswered() {
+    return this.status === 0;
+  }
+}
 
 export const keepToken = (token) => sessionStorage.setItem("token", token);
 
-/** JSON for a JSON answer, a Blob for a picture. Throws a Problem. */
-export async function call(method, path, { query = {}, json, body } = {}) {
+/** A list repeats its key, and what is null is left out. */
+function address(path, query) {
+  const pairs = Object.entries(query).flatMap(([key, own]) => [own].flat().map((v) => [key, v]));
+  return `api/${path}?${new URLSearchParams(pairs.filter(([, value]) => value != null))}`;
+}
+
+/** JSON for a JSON answer, else a Blob. Throws a Problem. */
+export async function call(method, path, { query = {}, json, body, signal } = {}) {
   const token = sessionStorage.getItem("token");
   const headers = {
     ...(token && { Authorization: `Bearer ${encodeURI(token)}` }),
-    "Content-Type": json ? "application/json" : "application/octet-stream",
+    ...(body instanceof Blob && { "Content-Type": "application/octet-stream" }),
+    ...(json && { "Content-Type": "application/json" }),
   };
-  let response;
+  let response, answer;
   try {
-    response = await fetch(`api/${path}?${new URLSearchParams(query)}`, {
-      method,
-      headers,
-      body: json ? JSON.stringify(json) : body,
-      cache: "no-store",
-    });
+    body = json ? JSON.stringify(json) : body;
+    response = await fetch(address(path, query), { method, headers, body, signal });
+    if (response.status === 204) return null;
+    const isJson = response.headers.get("Content-Type") === "application/json";
+    answer = await (isJson ? response.json() : response.blob());
   } catch {
-    throw new Problem("The server does not answer. Is “fewface serve” still running?", 0);
+    throw new Problem(NO_ANSWER, 0);
   }
-  const isJson = response.headers.get("Content-Type") === "application/json";
-  if (response.status === 204) return null;
-  if (response.ok) return isJson ? response.json() : response.blob();
-  const { detail, cause } = isJson ? await response.json() : {};
-  throw new Problem(detail ?? "The server failed. Its terminal says why.", response.status, cause);
+  if (response.ok) return answer;
+  const detail = answer.detail ?? "The server failed. Its terminal says why.";
+  throw new Problem(detail, response.status, answer.cause);
 }
 
-/** As `call`, for a request that changes the gallery. */
-export async function change(method, path, options) {
-  const answer = await call(method, path, options);
-  await gallery.refresh();
-  return answer;
+export const get = (path, query) => call("GET", path, { query });
+
+export function saveBlob(blob, name) {
+  const href = URL.createObjectURL(blob);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export async function sendPhoto(path, file, query) {
-  const limit = gallery.summary.max_photo_bytes;
-  if (file.size > limit) throw new Problem(`It is past the limit of ${limit / 1e6} MB.`, 413);
-  // fetch reports a file that has gone just as it does a server that has.
-  await file
-    .slice(0, 1)
-    .arrayBuffer()
-    .catch(() => {
-      throw new Problem("It cannot be read. Was it moved or changed?", 422);
-    });
-  return call("POST", path, { query, body: file });
-}
-
-/** Store a photo's face by "enrol" or "strangers". A photo that is skipped throws a Problem. */
-export async function storePhoto(path, file, query) {
-  const outcome = await sendPhoto(path, file, query);
-  if (outcome.status !== "skipped") return outcome;
-  throw Object.assign(new Problem(outcome.reason, 422, outcome.cause), {
-    photoId: outcome.photo_id,
-  });
+/** A link streams to the disk, but cannot send the token. */
+export async function saveLarge(path, name) {
+  if (sessionStorage.getItem("token")) saveBlob(await get(path), name);
+  else el("a", { href: address(path, {}), download: name }).click();
 }

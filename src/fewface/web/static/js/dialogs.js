@@ -1,7 +1,9 @@
 // Modal dialogs. The browser traps the focus, closes on Escape and hands the focus back.
 
-import { el, icon } from "./dom.js";
-import { button } from "./feedback.js";
+import { el } from "./dom.js";
+import { button, catchFocus, iconButton, raiseToasts } from "./feedback.js";
+
+let opened = 0;
 
 /** Returns `close(value)`, and `closed`, a promise of that value: undefined if dismissed. */
 export function openDialog(style, title, ...content) {
@@ -10,35 +12,41 @@ export function openDialog(style, title, ...content) {
     result = value;
     dialog.close();
   };
-  const label = el("h2", title);
-  const dismiss = button("quiet.square", icon("close"), () => close(), { "aria-label": "Close" });
+  const label = el("h2", { id: `dialog-${++opened}`, tabindex: -1 }, title);
+  const dismiss = iconButton("close", "Close", () => close());
   const dialog = el(
     `dialog.${style}`,
-    { "aria-label": label.textContent },
+    { "aria-labelledby": label.id },
     el("header", label, dismiss),
     ...content,
   );
   const closed = new Promise((resolve) => {
     dialog.addEventListener("close", () => {
+      raiseToasts();
       dialog.remove();
+      const beneath = [...document.querySelectorAll("dialog[open]")].at(-1);
+      catchFocus((beneath ?? document).querySelector("h1, h2"));
       resolve(result);
     });
   });
   document.body.append(dialog);
   dialog.showModal();
-  return { close, closed };
+  raiseToasts();
+  return { close, closed, dialog, label };
 }
 
-/** Ask before a change that cannot be undone. Enter alone cancels. */
-export function confirmed(title, consequence, action, picture) {
+/** Ask before a change. Enter alone cancels, unless it `isMild`: easily taken back. */
+export function confirmed(title, consequence, action, picture, { isMild = false } = {}) {
   const { close, closed } = openDialog(
     "narrow",
     title,
     el("div.confirmation", picture, el("p", consequence)),
     el(
       "div.actions.end",
-      button("plain", "Cancel", () => close(false), { autofocus: true }),
-      button("danger", el("span.caption", action), () => close(true)),
+      button("plain", "Cancel", () => close(false), { autofocus: !isMild }),
+      button(isMild ? "primary" : "danger", el("span", action), () => close(true), {
+        autofocus: isMild,
+      }),
     ),
   );
   return closed;

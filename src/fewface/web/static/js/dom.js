@@ -17,7 +17,7 @@ export function el(selector, ...children) {
 }
 
 export function fill(node, ...children) {
-  node.replaceChildren(...children.flat().filter(isPresent));
+  node.replaceChildren(...children.flat(Infinity).filter(isPresent));
   return node;
 }
 

@@ -3,7 +3,7 @@
 import { takePhotos } from "./camera.js";
 import { el, icon } from "./dom.js";
 import { Status, button } from "./feedback.js";
-import { fromDrop, fromFiles } from "./files.js";
+import { fromDrop, fromFiles, withoutLitter } from "./files.js";
 
 export const CROPPED = { cropped: true };
 export const SMALL_FACES = { min_face: 40 };
@@ -13,23 +13,37 @@ const KINDS = [
   ["Already cropped to a face", CROPPED],
 ];
 // Phones offer their photo library only for image types; PGM and HEIC have none on some systems.
-const PHOTO_FILES = "image/*,.heic,.heif,.pgm,.ppm";
+export const PHOTO_FILES = "image/*,.heic,.heif,.pgm,.ppm,.dng,.cr2,.cr3,.nef,.arw,.raf,.orf,.rw2";
 
 const zones = new Map();
 
-/** `onPhotos` gets the picks. `options` is the finder's query for the kind of photo chosen. */
-export class Dropzone {
-  #kind = el(
+/** While `node` shows, `receive` gets what is dropped or pasted, and the element that it hit. */
+export const takeDrops = (node, receive) => zones.set(node, receive);
+
+/** A menu whose `options` are the finder's query. */
+export class PhotoKind {
+  node = el(
     "select",
     { "aria-label": "Kind of photo" },
     KINDS.map(([label]) => el("option", label)),
   );
+
+  get options() {
+    return KINDS[this.node.selectedIndex][1];
+  }
+}
+
+/** `onPhotos` gets the picks. `onKind` hears of another kind of photo. */
+export class Dropzone {
+  #kind = new PhotoKind();
   #status = new Status();
   #onPhotos;
 
-  constructor({ title, hint, severalShots, onPhotos }) {
+  constructor({ title, hint, severalShots, takesVideo, onPhotos, onKind }) {
+    this.#kind.node.addEventListener("change", () => onKind?.());
+    const accept = takesVideo ? `${PHOTO_FILES},video/*` : PHOTO_FILES;
     this.#onPhotos = onPhotos;
-    const photos = this.#input({ multiple: true, accept: PHOTO_FILES, name: "photos" });
+    const photos = this.#input({ multiple: true, accept, name: "photos" });
     const folder = this.#input({ webkitdirectory: true, name: "folder" });
     // Over plain HTTP a browser lends its camera to localhost alone, but a phone opens its own app.
     const cameraApp = this.#input({ accept: "image/*", capture: "user" });
@@ -47,17 +61,17 @@ export class Dropzone {
         button("plain", [icon("folder"), "Folder"], () => folder.click()),
         button("plain", [icon("camera"), "Camera"], useCamera),
       ),
-      this.#kind,
+      this.#kind.node,
       this.#status.node,
       photos,
       folder,
       cameraApp,
     );
-    zones.set(this.node, this);
+    takeDrops(this.node, (picks) => this.receive(picks));
   }
 
   get options() {
-    return KINDS[this.#kind.selectedIndex][1];
+    return this.#kind.options;
   }
 
   /** Shrink to a strip, once there are results to make room for. */
@@ -67,9 +81,9 @@ export class Dropzone {
 
   receive(picks) {
     return this.#status.run("Reading", async () => {
-      const found = await picks;
+      const found = await withoutLitter(await picks);
       if (!found.length) throw new Error("There are no photos in that.");
-      this.#onPhotos(found);
+      await this.#onPhotos(found);
     });
   }
 
@@ -85,7 +99,8 @@ export class Dropzone {
 /** The whole window is the target: a near miss would make the browser leave for the photo. */
 export function acceptDrops() {
   const current = () =>
-    !document.querySelector("dialog") && zones.get(document.querySelector(".dropzone"));
+    !document.querySelector("dialog") &&
+    zones.get([...zones.keys()].find((node) => node.isConnected));
   const highlight = (isOn) => document.body.classList.toggle("dragging", isOn);
   const onFiles = (type, handle) =>
     addEventListener(type, (event) => {
@@ -93,10 +108,10 @@ export function acceptDrops() {
       if (!transfer.types.includes("Files")) return;
       event.preventDefault();
       highlight(type === "dragover");
-      handle(transfer, current());
+      handle(transfer, current(), event.target);
     });
-  onFiles("dragover", (transfer, zone) => (transfer.dropEffect = zone ? "copy" : "none"));
-  onFiles("drop", (transfer, zone) => zone && zone.receive(fromDrop(transfer)));
-  onFiles("paste", (transfer, zone) => zone && zone.receive(fromFiles(transfer.files)));
+  onFiles("dragover", (transfer, receive) => (transfer.dropEffect = receive ? "copy" : "none"));
+  onFiles("drop", (transfer, receive, target) => receive && receive(fromDrop(transfer), target));
+  onFiles("paste", (transfer, receive) => receive && receive(fromFiles(transfer.files)));
   addEventListener("dragleave", (event) => event.relatedTarget || highlight(false));
 }

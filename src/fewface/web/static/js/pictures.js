@@ -1,21 +1,60 @@
-// Stored faces, thumbnails of the user's files, and photos with boxes on them.
+// Stored faces and thumbnails. They are fetched by script, since an <img> cannot send the token.
 
-import { call, sendPhoto } from "./api.js";
+import { get } from "./api.js";
 import { el, icon } from "./dom.js";
+import { store } from "./store.js";
+import { sendPhoto } from "./uploads.js";
 
-const NEARLY_IN_VIEW = { rootMargin: "300px" };
+// A browser opens six connections to a server, and a decision must not wait behind pictures.
+const AT_ONCE = 3;
+const THUMBNAIL_SIDE = 400;
 
-function whenSeen(node, load) {
-  const observer = new IntersectionObserver((entries) => {
-    if (!entries.some((entry) => entry.isIntersecting)) return;
-    observer.disconnect();
-    load().catch(() => node.replaceChildren(icon("photo")));
-  }, NEARLY_IN_VIEW);
-  observer.observe(node);
-  return node;
+const loads = new WeakMap();
+const queue = [];
+let fetching = 0;
+
+const observer = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (!isIntersecting) continue;
+      observer.unobserve(target);
+      queue.push(target);
+    }
+    fetchNext();
+  },
+  { rootMargin: "400px" },
+);
+
+function fetchNext() {
+  while (fetching < AT_ONCE && queue.length) {
+    const frame = queue.shift();
+    if (frame.isConnected) show(frame);
+    else observer.observe(frame);
+  }
 }
 
-async function imageOf(blob, alt) {
+async function show(frame) {
+  fetching++;
+  try {
+    frame.replaceChildren(await loads.get(frame)());
+  } catch (error) {
+    frame.replaceChildren(icon("photo"));
+    if (error.isUnanswered) {
+      store.addEventListener("answer", () => observer.observe(frame), { once: true });
+    }
+  }
+  fetching--;
+  fetchNext();
+}
+
+function whenSeen(selector, load) {
+  const frame = el(selector);
+  loads.set(frame, load);
+  observer.observe(frame);
+  return frame;
+}
+
+export async function imageOf(blob, alt = "") {
   const image = el("img", { src: URL.createObjectURL(blob), alt, draggable: "false" });
   await new Promise((onload, onerror) => Object.assign(image, { onload, onerror })).finally(() =>
     URL.revokeObjectURL(image.src),
@@ -23,41 +62,21 @@ async function imageOf(blob, alt) {
   return image;
 }
 
-/** Fetched by script, since an <img> cannot send the token. */
-export function storedFace(photoId, alt = "") {
-  const frame = el("span.face");
-  return whenSeen(frame, async () =>
-    frame.append(await imageOf(await call("GET", `photos/${photoId}`), alt)),
-  );
-}
+export const served = (selector, path, query, alt) =>
+  whenSeen(selector, async () => imageOf(await get(path, query), alt));
+
+export const storedFace = (photoId, alt) => served("span.face", `photos/${photoId}`, {}, alt);
+
+export const scannedFace = (faceId, frame = 0) =>
+  served("span.face", `faces/${faceId}/picture`, { frame });
+
+export const scannedPhoto = (fileId) =>
+  served("span.face.landscape", `files/${fileId}/picture`, { side: THUMBNAIL_SIDE });
 
 export const inlineFace = (dataUrl, alt) => el("span.face", el("img", { src: dataUrl, alt }));
 
-/** The server draws the formats that a browser cannot, such as HEIC and TIFF. */
-export function thumbnail(file) {
-  const frame = el("span.face");
-  const byServer = async () => imageOf(await sendPhoto("thumbnail", file), "");
-  return whenSeen(frame, async () => frame.append(await imageOf(file, "").catch(byServer)));
-}
-
-/** A photo with a button over each face. `marks` have a box, a label and a style. */
-export function boxedPhoto({ picture, width, height }, marks, onPick) {
-  const boxes = marks.map(({ box: [left, top, across, down], label, style }, index) =>
-    el(
-      `button.box.${style}`,
-      {
-        type: "button",
-        onclick: () => onPick(index),
-        "--left": left / width,
-        "--top": top / height,
-        "--width": across / width,
-        "--height": down / height,
-        "data-low": (top + down) / height > 0.97,
-        "data-right": (left + across / 2) / width > 0.7,
-      },
-      el("bdi", label),
-    ),
+/** The server draws what a browser cannot, such as HEIC, TIFF and video. */
+export const thumbnail = (file) =>
+  whenSeen("span.face", () =>
+    imageOf(file).catch(async () => imageOf(await sendPhoto("thumbnail", file))),
   );
-  const photo = el("img", { src: picture, alt: "The photo", width, height, draggable: "false" });
-  return { node: el("div.scene", { "--aspect": width / height }, photo, boxes), boxes };
-}

@@ -1,139 +1,158 @@
-// Identify: a strip of the photos given, and one of them in full.
+// Identify: one of the photos given in full, above a tile for each. None is kept.
 
-import { gallery, sendPhoto } from "../api.js";
-import { el, fill, named } from "../dom.js";
-import { CROPPED, Dropzone, SMALL_FACES } from "../dropzone.js";
-import { Batches, Status, button, heading, waiting } from "../feedback.js";
-import { boxedPhoto, thumbnail } from "../pictures.js";
-import { number } from "../words.js";
-import { verdict } from "./verdict.js";
+import { call, saveBlob } from "../api.js";
+import { Batch } from "../batch.js";
+import { el, fill, icon, named } from "../dom.js";
+import { Dropzone } from "../dropzone.js";
+import { Status, button, catchFocus, heading } from "../feedback.js";
+import { GrowingList } from "../lists.js";
+import { labelOf } from "../people.js";
+import { thumbnail } from "../pictures.js";
+import { store } from "../store.js";
+import { sendPhoto } from "../uploads.js";
+import { counted, joined, number } from "../words.js";
+import { Explanation } from "./explanation.js";
 
-const strip = el("div.strip", { role: "group", "aria-label": "Photos" });
-const detail = el("div.detail");
-const batches = new Batches();
+const TILES_AT_ONCE = 100;
+
+/** Each has a file, a path and options; once asked about, `faces` or a `problem`, and a `stamp`. */
+let photos = [];
+
+const status = new Status();
+const count = el("strong");
+const explanation = new Explanation(() => draw());
+const tiles = new GrowingList(
+  "ul.strip",
+  { key: (photo) => photo, look: () => 0, draw: tile },
+  TILES_AT_ONCE,
+);
+const saveButton = button("plain", [icon("download"), "Save as CSV"], () =>
+  status.run("Saving", save),
+);
+const summary = el(
+  "div.spread.wrap",
+  { hidden: true },
+  count,
+  el("div.actions", saveButton, button("plain", "Clear", clear)),
+);
+const batch = new Batch({
+  label: "Identifying",
+  // Photos wait while another screen shows, since it may change the gallery at every click.
+  left: () => (node.isConnected ? unanswered().length : 0),
+  step: () => identify(unanswered()[0]),
+  drop() {
+    photos = photos.filter((photo) => isAnswered(photo) || photo === explanation.photo);
+    draw();
+  },
+});
 const dropzone = new Dropzone({
-  title: "Drop photos here",
+  title: "Drop photos or videos here",
   hint: "They are not kept.",
   severalShots: false,
-  onPhotos: identifyAll,
+  takesVideo: true,
+  onPhotos: add,
+  onKind: () => explanation.lookAgain(dropzone.options),
 });
-let photos = [];
-let shown = null;
 
 export const node = el(
   "section.stack",
   heading("Identify", "See who is in a photo."),
   dropzone.node,
-  batches.node,
-  strip,
-  detail,
+  batch.node,
+  explanation.node,
+  summary,
+  status.node,
+  tiles.node,
 );
 
 export function refresh() {
-  if (shown && shown.modified !== gallery.summary.modified) open(shown.photo);
+  draw();
+  explanation.refresh();
+  if (batch.isPaused) batch.recount();
+  else if (unanswered().length) batch.run();
 }
 
-function identifyAll(picks) {
-  const batch = (photos = picks.map((pick) => newPhoto(pick, dropzone.options)));
-  dropzone.compact = true;
-  fill(strip);
-  strip.hidden = batch.length === 1;
-  const work = async (photo) => {
-    if (photos !== batch) return;
-    strip.append(photo.tab);
-    if (photo === batch[0]) await open(photo);
-    else summarise(photo, await sendPhoto("identify", photo.file, photo.options));
-  };
-  batches.add("Identifying", batch, work, summariseFailure);
-}
+const isAnswered = (photo) => photo.stamp === store.peopleStamp;
+const unanswered = () =>
+  photos.filter((photo) => !isAnswered(photo) && photo !== explanation.photo);
 
-function newPhoto({ file, path }, options) {
-  const photo = { file, options, label: path.join("/"), face: 0, names: el("span.names", "…") };
-  const text = el("span.grow", photo.names, el("small", photo.label));
-  photo.tab = button("tab", [thumbnail(file), text], () => open(photo), {
-    "aria-pressed": "false",
-  });
-  return photo;
-}
-
-function summarise(photo, faces) {
-  const names = faces.filter((face) => face.name !== null).map((face) => named(face.name));
-  const unknown = faces.length - names.length;
-  if (unknown)
-    names.push(el("span.unknown", faces.length > 1 ? `${number(unknown)} unknown` : "Unknown"));
-  fill(
-    photo.names,
-    names.flatMap((name, index) => (index ? [", ", name] : [name])),
-  );
-}
-
-function summariseFailure(photo, problem) {
-  fill(photo.names, el("span.muted", problem.cause === "no-face" ? "No face" : "Not used"));
-}
-
-/** Show a photo in full. `news` is what a correction has just done. */
-async function open(photo, news) {
-  shown?.photo.tab.setAttribute("aria-pressed", "false");
-  photo.tab.setAttribute("aria-pressed", "true");
-  if (shown?.photo !== photo) fill(detail, el("div.card.empty", waiting("Looking for faces")));
-  const turn = (shown = { photo, modified: gallery.summary.modified });
-  try {
-    const answer = await sendPhoto("explain", photo.file, photo.options);
-    summarise(photo, answer.faces);
-    if (shown === turn) draw(photo, answer, news);
-  } catch (problem) {
-    summariseFailure(photo, problem);
-    if (shown === turn) drawFailure(photo, problem);
-  }
-}
-
-function draw(photo, answer, news) {
-  const marks = answer.faces.map(({ box, name }) => ({
-    box,
-    label: name ?? "Unknown",
-    style: name === null ? "unknown" : "known",
+function add(picks) {
+  const added = picks.map((pick) => ({
+    ...pick,
+    options: dropzone.options,
+    names: el("span.names"),
   }));
-  const { node: scene, boxes } = boxedPhoto(answer, marks, (index) => select(index));
-  const panel = el("div.panel");
-  function select(index, latest) {
-    photo.face = index;
-    boxes.forEach((box, other) => box.setAttribute("aria-pressed", String(other === index)));
-    const source = { file: photo.file, options: { ...photo.options, face: index + 1 } };
-    const card = verdict(
-      answer.faces[index],
-      source,
-      latest,
-      (done) => shown.photo === photo && open(photo, done),
-    );
-    fill(panel, card.node);
-    if (latest) card.status.catchFocus();
-  }
-  const hint = boxes.length > 1 ? `${number(boxes.length)} faces: choose one to see why` : "1 face";
-  const caption = el("figcaption", el("span", photo.label), el("span", hint));
-  fill(detail, el("figure.card", el("div.stage", scene), caption), panel);
-  select(Math.min(photo.face, boxes.length - 1), news);
+  photos = [...added, ...photos];
+  explanation.show(added[0]);
+  draw();
+  if (unanswered().length) batch.run();
 }
 
-function drawFailure(photo, problem) {
-  const retry = (label, options) =>
-    button("plain", label, () => open(Object.assign(photo, { options })));
-  const remedies = [
-    problem.cause === "no-face" && retry("Use as a cropped face", CROPPED),
-    problem.cause === "no-face" &&
-      photo.options !== SMALL_FACES &&
-      retry("Look for small faces", SMALL_FACES),
-    !problem.isAboutOnePhoto && retry("Try again", photo.options),
-  ];
-  const status = new Status();
-  fill(
-    detail,
-    el(
-      "div.card.empty",
-      thumbnail(photo.file),
-      el("strong", photo.label),
-      status.node,
-      el("div.actions", remedies),
-    ),
+function clear() {
+  photos = [];
+  explanation.show(null);
+  batch.recount();
+  draw();
+  catchFocus(dropzone.node.querySelector("button"));
+}
+
+async function identify(photo) {
+  const answer = { stamp: store.peopleStamp, faces: null, problem: null };
+  try {
+    answer.faces = await sendPhoto("identify", photo.file, photo.options);
+  } catch (problem) {
+    if (!problem.isAboutOnePhoto) throw problem;
+    answer.problem = problem;
+  }
+  Object.assign(photo, answer);
+  draw();
+}
+
+async function save() {
+  const json = photos.flatMap(({ path: file, faces, problem }) =>
+    problem
+      ? { file, error: problem.message }
+      : faces.map(({ portrait, candidates, ...face }) => ({
+          ...face,
+          file,
+          candidates: candidates.slice(0, 2).map(({ regions, ...candidate }) => candidate),
+        })),
   );
-  status.fail(problem);
+  saveBlob(await call("POST", "identify.csv", { json }), "identified.csv");
+}
+
+function draw() {
+  dropzone.compact = photos.length > 0;
+  summary.hidden = !photos.length;
+  count.textContent = counted(photos.length, "photo");
+  saveButton.disabled = !photos.every(isAnswered);
+  tiles.set(photos);
+  for (const photo of photos.filter(({ tab }) => tab)) {
+    photo.tab.ariaPressed = String(photo === explanation.photo);
+    fill(photo.names, isAnswered(photo) ? namesIn(photo) : "…");
+  }
+}
+
+function namesIn({ faces, problem }) {
+  if (problem) return el("span.muted", problem.cause === "no-face" ? "No face" : "Not used");
+  const known = faces.filter(({ name }) => name !== null);
+  const unknown = faces.length - known.length;
+  const others = el("span.unknown", faces.length > 1 ? `${number(unknown)} unknown` : "Unknown");
+  return joined([...[...new Set(known.map(labelOf))].map(named), ...(unknown ? [others] : [])]);
+}
+
+function tile(photo) {
+  const show = () => {
+    explanation.show(photo);
+    refresh();
+    explanation.node.scrollIntoView({ block: "nearest" });
+  };
+  photo.tab = button(
+    "tab",
+    [thumbnail(photo.file), el("span.grow", photo.names, el("small", photo.path))],
+    show,
+  );
+  // Tiles that "Show more" brings have no names until the next drawing.
+  queueMicrotask(() => photo.names.hasChildNodes() || draw());
+  return el("li", photo.tab);
 }

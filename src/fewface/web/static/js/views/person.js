@@ -1,93 +1,169 @@
-// One person's dialog: their photos, their name, and removal.
+// One person's dialog: their photos, their name and ID, merging and removal.
 
-import { change } from "../api.js";
-import { confirmed, openDialog } from "../dialogs.js";
+import { get } from "../api.js";
+import { openDialog } from "../dialogs.js";
 import { el, fill, icon, named } from "../dom.js";
-import { Status, button } from "../feedback.js";
-import { nameField } from "../naming.js";
+import { movePhoto } from "../enrolling.js";
+import { Status, announce, button, iconButton } from "../feedback.js";
+import { GrowingList } from "../lists.js";
+import { Loader } from "../loader.js";
+import { merge } from "../merging.js";
+import { askName } from "../naming.js";
+import { goTo } from "../navigation.js";
+import { holderOf, labelOf, ownersOf, personOf } from "../people.js";
 import { storedFace } from "../pictures.js";
-import { counted } from "../words.js";
+import { removePerson, removePhoto } from "../removing.js";
+import { follow, store } from "../store.js";
 
-/** Resolves, on closing, to a sentence on what became of the person, if anything did. */
-export function editPerson({ name, photo_ids: photoIds }) {
-  const status = new Status();
-  const query = { name };
-  const field = nameField({ value: name, "aria-label": "Name", required: true });
-  const faces = el("ul.faces.removable");
-  const drawFaces = () => fill(faces, photoIds.map(face));
+const FACES_AT_ONCE = 18;
+const ANCHORS = 20;
 
-  function face(id, index) {
-    const label = { "aria-label": `Remove photo ${index + 1}` };
+export const openPerson = (person) => new PersonDialog(person);
+
+const labelled = (label, field) => el("label.stack.tight", el("small", label), field);
+
+class PersonDialog {
+  #person;
+  #status = new Status();
+  #name = el("input", { type: "text", required: true, autocomplete: "off", dir: "auto" });
+  #id = el("input", { type: "text", autocomplete: "off" });
+  #metadata = el("dl.metadata");
+  #faces = new GrowingList(
+    "ul.faces.removable",
+    { key: (id) => id, draw: (id) => this.#face(id) },
+    FACES_AT_ONCE,
+  );
+  #loader = new Loader({
+    key: () => store.peopleStamp,
+    load: () => this.#find(),
+    draw: (person) => (person ? this.#draw(person) : this.close()),
+  });
+
+  constructor(person) {
+    const show = (screen, subject) => () => goTo(screen, subject(personOf(this.#person)));
+    const onsubmit = (event) => {
+      event.preventDefault();
+      this.#status.run("Saving", () => this.#save());
+    };
+    const { close, closed, label } = openDialog(
+      "medium",
+      "",
+      store.summary.files > 0 &&
+        el(
+          "div.actions",
+          button(
+            "plain",
+            [icon("photo"), "Photos they are in"],
+            show("photos", (who) => ({ people: [who] })),
+          ),
+          button(
+            "plain",
+            [icon("tick"), "Review their faces"],
+            show("review", (who) => ({ person: who, state: "suggested" })),
+          ),
+        ),
+      this.#faces.node,
+      el(
+        "form.identity",
+        { onsubmit },
+        labelled("Name", this.#name),
+        labelled("Your ID for them", this.#id),
+        el("button.plain", "Save"),
+      ),
+      this.#metadata,
+      this.#loader.status.node,
+      this.#status.node,
+      el(
+        "div.spread.wrap",
+        button(
+          "plain",
+          [icon("people"), "Merge with someone"],
+          this.#doing(() => this.#askToMerge()),
+        ),
+        button(
+          "plain.warning",
+          [icon("bin"), "Remove person"],
+          this.#doing(() => removePerson(this.#person)),
+        ),
+      ),
+    );
+    Object.assign(this, { close, label });
+    this.#draw(person);
+    follow(() => this.#loader.refresh(), closed);
+  }
+
+  #doing(work) {
+    return () => this.#status.run("Working", work);
+  }
+
+  /** By name or, if that has changed, by their photos. */
+  async #find() {
+    const { person } = await get("name", { name: personOf(this.#person).reference });
+    if (person) return person;
+    const anchors = this.#person.photo_ids.slice(0, ANCHORS);
+    const holder = holderOf(anchors, await ownersOf(anchors));
+    return holder && get("person", { name: holder.reference });
+  }
+
+  #draw(person) {
+    if (person.name !== this.#person?.name) this.#name.value = person.name;
+    if (person.person_id !== this.#person?.person_id) this.#id.value = person.person_id ?? "";
+    this.#id.required = person.person_id !== null;
+    this.#person = person;
+    fill(this.label, named(labelOf(person)));
+    fill(
+      this.#metadata,
+      Object.entries(person.metadata).map(([key, value]) => [
+        el("dt.muted", key),
+        el("dd", typeof value === "string" ? value : JSON.stringify(value)),
+      ]),
+    );
+    this.#faces.set(person.photo_ids);
+  }
+
+  #face(id) {
+    const move = async () => {
+      const who = await askName("Who is really in this photo?", "Continue", {
+        pictures: [storedFace(id)],
+      });
+      if (who && (await movePhoto(id, who)))
+        announce("The photo is moved to ", named(who.label), ".");
+    };
     return el(
       "li",
-      storedFace(id, `Photo ${index + 1}`),
-      button("plain.square", icon("bin"), () => removePhoto(id), label),
+      storedFace(id, `Photo ${id}`),
+      el(
+        "div.actions",
+        iconButton("move", `Move photo ${id}`, this.#doing(move)),
+        iconButton(
+          "bin",
+          `Remove photo ${id}`,
+          this.#doing(() => removePhoto(id)),
+        ),
+      ),
     );
   }
 
-  async function removePhoto(id) {
-    if (photoIds.length === 1) return removePerson();
-    if (
-      !(await confirmed(
-        "Remove this photo?",
-        "It is erased from the gallery for good.",
-        "Remove photo",
-        storedFace(id),
-      ))
-    )
-      return;
-    await status.run("Removing", async () => {
-      await change("DELETE", `photos/${id}`);
-      photoIds = photoIds.filter((other) => other !== id);
-      drawFaces();
-      status.say("The photo is removed.");
-      status.catchFocus();
-    });
-  }
-
-  async function removePerson() {
-    const consequence = `Their name, their ${counted(photoIds.length, "photo")} and all that was derived from them are erased for good.`;
-    if (
-      !(await confirmed(
-        ["Remove ", named(name), "?"],
-        consequence,
-        "Remove for good",
-        storedFace(photoIds[0]),
-      ))
-    )
-      return;
-    await status.run("Removing", async () => {
-      await change("DELETE", "person", { query });
-      close([named(name), " is removed."]);
-    });
-  }
-
-  async function rename(merge) {
+  async #save() {
+    const was = personOf(this.#person);
+    const json = { name: this.#name.value, person_id: this.#id.value.trim() || null };
     try {
-      const person = await change("PATCH", "person", { query, json: { name: field.value, merge } });
-      close([named(name), " is now ", named(person.name), "."]);
+      const person = await store.change("PATCH", "person", {
+        query: { name: was.reference },
+        json,
+      });
+      this.#status.say("Saved as ", named(labelOf(person)), ".");
     } catch (error) {
-      if (error.cause !== "name-taken") throw error;
-      const consequence = [
-        named(field.value),
-        " is already enrolled. If the two are one person, their photos can be joined.",
-      ];
-      if (await confirmed("Merge two people?", consequence, "Merge")) await rename(true);
+      if (error.cause !== "name-taken" || json.person_id) throw error;
+      await merge(this.#person, await get("person", { name: json.name }));
     }
   }
 
-  const onsubmit = (event) => {
-    event.preventDefault();
-    status.run("Renaming", () => rename(false));
-  };
-  drawFaces();
-  const { close, closed } = openDialog(
-    "medium",
-    named(name),
-    faces,
-    el("form.inline", { onsubmit }, field, el("button.plain", "Rename")),
-    status.node,
-    el("div.actions.end", button("plain.warning", [icon("bin"), "Remove person"], removePerson)),
-  );
-  return closed;
+  async #askToMerge() {
+    const title = ["Who else is ", named(labelOf(this.#person)), "?"];
+    const who = await askName(title, "Continue", { mayBeNew: false });
+    if (who?.reference === personOf(this.#person).reference)
+      throw new Error("That is this person.");
+    if (who) await merge(this.#person, await get("person", { name: who.reference }));
+  }
 }

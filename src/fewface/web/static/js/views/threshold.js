@@ -1,26 +1,27 @@
-// Threshold: the false-accept rate, what it costs, and strangers to measure it on.
+// Threshold: the false-accept rate, what it costs, and strangers to check it on.
 
-import { call, change, gallery, storePhoto } from "../api.js";
-import { confirmed } from "../dialogs.js";
+import { get } from "../api.js";
 import { el, fill } from "../dom.js";
-import { Dropzone } from "../dropzone.js";
-import { Batches, Status, button, growingList, heading } from "../feedback.js";
+import { Status, button, heading } from "../feedback.js";
+import { KeyedList } from "../lists.js";
+import { Loader } from "../loader.js";
+import { store } from "../store.js";
+import { offerWeights } from "../weights.js";
 import { counted, number, percent } from "../words.js";
+import * as strangers from "./strangers.js";
+
+let saving = Promise.resolve();
+let unsaved = 0;
 
 const status = new Status();
-const choices = el("div.stack");
-const batches = new Batches();
-const skipped = el("div.stack");
-const held = el("div.spread");
-const dropzone = new Dropzone({
-  title: "Drop photos of strangers",
-  hint: "Every face is kept.",
-  severalShots: true,
-  onPhotos: addStrangers,
-});
-dropzone.compact = true;
-let drawnAt = null;
-let saving = Promise.resolve();
+const note = el("p.muted.fine");
+const rates = new KeyedList("div", { key: (row) => row.false_accept, draw: choice });
+const loader = new Loader({ key: () => store.peopleStamp, load: () => get("tradeoffs"), draw });
+const withoutWeights = el(
+  "p.notice.note",
+  el("span", "This gallery uses no pretrained weights, and misses far more people without."),
+  button("plain", "Use the weights", () => offerWeights("Cancel")),
+);
 
 export const node = el(
   "section.stack",
@@ -28,45 +29,9 @@ export const node = el(
     "Threshold",
     "The fewer strangers are given a name, the more of your own people come back as unknown.",
   ),
-  el("div.card.stack", choices, status.node),
+  withoutWeights,
   el(
     "div.card.stack",
-    el("h2", "Strangers"),
-    el(
-      "p.muted",
-      "Photos of people who are not enrolled turn an estimated rate into a measured one. Use photos like those you will identify.",
-    ),
-    dropzone.node,
-    batches.node,
-    skipped,
-    held,
-  ),
-);
-
-export function refresh() {
-  const { strangers } = gallery.summary;
-  if (drawnAt === gallery.summary.modified) return;
-  fill(
-    held,
-    strangers > 0 && [
-      el("span", `${counted(strangers, "face")} kept`),
-      button("plain.warning", "Remove all", removeStrangers),
-    ],
-  );
-  return status.run("Measuring", async () => {
-    const { modified } = gallery.summary;
-    draw(await call("GET", "tradeoffs"));
-    drawnAt = modified;
-  });
-}
-
-function draw(tradeoffs) {
-  const [{ strangers_tested: strangers, people_tested: people }] = tradeoffs;
-  const cost = people
-    ? `Misses are counted on ${counted(people, "held-out photo")}.`
-    : "Misses can be counted once someone has two photos.";
-  fill(
-    choices,
     el(
       "div.rates",
       { role: "radiogroup", "aria-label": "False-accept rate" },
@@ -76,22 +41,47 @@ function draw(tradeoffs) {
         el("small", "Strangers given a name"),
         el("small", "Enrolled people missed"),
       ),
-      tradeoffs.map(choice),
+      rates.node,
     ),
-    el(
-      "p.muted.fine",
-      `${cost} A rate is an estimate where the ${counted(strangers, "photo")} tested as strangers are too few to measure it.`,
-    ),
-  );
+    note,
+    loader.status.node,
+    status.node,
+  ),
+  strangers.node,
+);
+
+export function refresh() {
+  withoutWeights.hidden = store.summary.weights;
+  checkStoredRate();
+  return Promise.all([loader.refresh(), strangers.refresh()]);
+}
+
+function draw(tradeoffs) {
+  const [{ strangers_tested: strangers, people_tested: people }] = tradeoffs;
+  const cost = people
+    ? `Misses are counted on ${counted(people, "held-out photo")}.`
+    : "Misses can be counted once someone has two photos.";
+  note.textContent = `${cost} A rate is an estimate unless it held on enough of your own strangers, who number ${number(strangers)}.`;
+  rates.set(tradeoffs);
+  checkStoredRate();
+}
+
+function checkStoredRate() {
+  if (unsaved) return;
+  for (const radio of rates.node.querySelectorAll("input")) {
+    radio.checked = Number(radio.value) === store.summary.false_accept;
+  }
 }
 
 function choice({ false_accept: rate, missed, measured: isMeasured }) {
-  const checked = rate === gallery.summary.false_accept;
   // Arrow keys change the choice faster than it is saved, and the last must win.
-  const onchange = () => (saving = saving.then(() => save(rate)));
+  const onchange = () => {
+    unsaved++;
+    saving = saving.then(() => save(rate));
+  };
   return el(
     "label.rate",
-    el("input", { type: "radio", name: "rate", checked, onchange }),
+    el("input", { type: "radio", name: "rate", value: rate, onchange }),
     el(
       "span.odds",
       el("strong", `1 in ${number(Math.round(1 / rate))}`),
@@ -107,36 +97,11 @@ function choice({ false_accept: rate, missed, measured: isMeasured }) {
 
 async function save(rate) {
   try {
-    await change("PATCH", "gallery", { json: { false_accept: rate } });
-    drawnAt = gallery.summary.modified;
+    await store.change("PATCH", "gallery", { json: { false_accept: rate } });
     status.say(`Saved: ${percent(rate)} of strangers may be given a name.`);
   } catch (error) {
     status.fail(error);
   }
-}
-
-async function addStrangers(picks) {
-  const { options } = dropzone;
-  const reasons = [];
-  const skip = ({ path }, problem) => reasons.push(`${path.join("/")}: ${problem.message}`);
-  await batches.add("Adding", picks, ({ file }) => storePhoto("strangers", file, options), skip);
-  fill(
-    skipped,
-    reasons.length > 0 && growingList("ul.rows.muted", reasons, (reason) => el("li", reason), 5),
-  );
-  refresh();
-}
-
-async function removeStrangers() {
-  if (
-    !(await confirmed(
-      "Remove all strangers?",
-      "Their faces are erased for good.",
-      "Remove for good",
-    ))
-  )
-    return;
-  await batches.run("Removing", () => change("DELETE", "strangers"));
-  batches.catchFocus();
-  refresh();
+  unsaved--;
+  checkStoredRate();
 }

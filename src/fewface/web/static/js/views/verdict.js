@@ -1,86 +1,87 @@
 // One face's answer: its candidates side by side, the regions behind them, and corrections.
 
-import { change } from "../api.js";
+import { confirmed } from "../dialogs.js";
 import { el, named } from "../dom.js";
+import { announceEnrolment, enrolFace } from "../enrolling.js";
 import { Status, button } from "../feedback.js";
-import { enrolFace, nameField } from "../naming.js";
+import { nameForm } from "../naming.js";
+import { labelOf, personOf } from "../people.js";
 import { inlineFace, storedFace } from "../pictures.js";
 import { score } from "../words.js";
 
-const DONE = {
-  added: "Enrolled as ",
-  already: "Already enrolled as ",
-  moved: "Moved to ",
-  undone: "No longer enrolled as ",
-};
+export const nameless = ({ fault }) => (fault ? `Too ${fault} to judge` : "Unknown");
 
-/** `onChange` hears of an enrolment; the verdict drawn after it is given that as `news`. */
-export function verdict(face, { file, options }, news, onChange) {
+/** `source` is the file and the options that give this face; false if it cannot be enrolled. */
+export function verdict(face, source) {
   const status = new Status();
-  const enrolAs = (name) =>
-    status.run("Enrolling", async () => {
-      const outcome = await enrolFace(file, name, options);
-      if (outcome) await onChange(outcome);
-    });
-  const undo = () =>
-    status.run("Undoing", async () => {
-      await change("DELETE", `photos/${news.photo_id}`);
-      await onChange({ ...news, status: "undone" });
-    });
-  if (news) {
-    status.say(
-      el("span", DONE[news.status], named(news.name), "."),
-      news.status === "added" && button("plain", "Undo", undo),
+  async function enrolAs(person) {
+    const outcome = await enrolFace(source.file, person, source.options);
+    if (outcome) announceEnrolment(outcome, person);
+  }
+  async function offer(candidate) {
+    const person = personOf(candidate);
+    const title = ["Enrol this face as ", named(person.label), "?"];
+    const pair = el(
+      "div.faces",
+      inlineFace(face.portrait, "The face"),
+      storedFace(candidate.photo_id),
     );
+    const consequence = "The face is kept as one of their photos.";
+    if (await confirmed(title, consequence, "Enrol", pair, { isMild: true })) {
+      await status.run("Enrolling", () => enrolAs(person));
+    }
   }
   const leading = face.candidates.filter((candidate) => candidate.regions);
   const others = face.candidates.filter((candidate) => !candidate.regions);
-  const node = el(
+  return el(
     "section.card.stack.verdict",
     answer(face),
     status.node,
     el(
       "div.candidates",
-      leading.map((candidate, rank) => evidence(face, candidate, rank, enrolAs)),
+      leading.map((candidate, rank) => evidence(face, candidate, rank, source && offer)),
     ),
     el(
       "p.muted.fine",
       "Yellow marks the regions that spoke for each. The tick is the threshold; scores are not probabilities.",
     ),
-    el(
-      "div.corrections",
-      el("h3", "Or enrol this face as"),
+    source &&
       el(
-        "div.others",
-        others.map((candidate) => runnerUp(candidate, enrolAs)),
+        "div.corrections",
+        el("h3", "Or enrol this face as"),
+        el(
+          "div.others",
+          others.map((candidate) => runnerUp(candidate, offer)),
+        ),
+        nameForm(
+          "Enrol",
+          { placeholder: "Someone else", "aria-label": "Name of someone else" },
+          enrolAs,
+        ),
       ),
-      someoneElse(enrolAs),
-    ),
   );
-  return { node, status };
 }
 
-function answer({ name, portrait, score: best, threshold }) {
-  const isKnown = name !== null;
-  let reason = `Score ${score(best)}, above the threshold of ${score(threshold)}.`;
-  if (!isKnown && best > threshold)
-    reason = "Another face in this photo is a closer match to the same person.";
-  else if (!isKnown)
-    reason = `The best score, ${score(best)}, does not pass the threshold of ${score(threshold)}.`;
+function reasonFor({ name, enrolled, score: best, threshold }) {
+  if (enrolled && name !== null) return "This very face is one of their photos.";
+  if (name !== null) return `Score ${score(best)}, above the threshold of ${score(threshold)}.`;
+  if (best > threshold) return "Another face in this photo is a closer match to the same person.";
+  return `The best score, ${score(best)}, does not pass the threshold of ${score(threshold)}.`;
+}
+
+function answer(face) {
+  const title =
+    face.name === null ? el("h2.unknown", nameless(face)) : el("h2.known", named(labelOf(face)));
   return el(
     "header.answer",
-    inlineFace(portrait, "The face"),
-    el(
-      "div.grow",
-      el(isKnown ? "h2.known" : "h2.unknown", named(name ?? "Unknown")),
-      el("p.muted", reason),
-    ),
+    inlineFace(face.portrait, "The face"),
+    el("div.grow", title, el("p.muted", reasonFor(face))),
   );
 }
 
-function evidence(face, candidate, rank, enrolAs) {
-  const { name } = candidate;
-  const isAnswer = name === face.name;
+function evidence(face, candidate, rank, offer) {
+  const label = labelOf(candidate);
+  const isAnswer = face.name !== null && !rank;
   const full = 1.15 * Math.max(face.score, face.threshold, Number.EPSILON);
   const share = (value) => Math.max(0, value / full);
   return el(
@@ -88,38 +89,22 @@ function evidence(face, candidate, rank, enrolAs) {
     el("small", rank ? "Runner-up" : "Closest"),
     el(
       "div.pair",
-      storedFace(candidate.photo_id, `Enrolled photo of ${name}`),
-      inlineFace(candidate.regions, `Regions like ${name}`),
+      storedFace(candidate.photo_id, `Enrolled photo of ${label}`),
+      inlineFace(candidate.regions, `Regions like ${label}`),
     ),
-    el(
-      "div.spread",
-      el("strong.caption", { title: name }, named(name)),
-      el("span.figure", score(candidate.score)),
-    ),
+    el("div.spread.grow", el("strong", named(label)), el("span.figure", score(candidate.score))),
     el("div.meter.ticked", { "--value": share(candidate.score), "--tick": share(face.threshold) }),
-    button("plain", isAnswer ? "Add this photo" : "This is them", () => enrolAs(name), {
-      "aria-description": `Enrol this face as ${name}`,
-    }),
+    offer &&
+      button("plain", isAnswer ? "Add this photo" : "This is them", () => offer(candidate), {
+        "aria-description": `Enrol this face as ${label}`,
+        disabled: isAnswer && face.enrolled,
+      }),
   );
 }
 
-function runnerUp({ name, score: own, photo_id: photoId }, enrolAs) {
-  const text = el("span.grow", el("span.caption", named(name)), el("small", score(own)));
-  return button("tab", [storedFace(photoId), text], () => enrolAs(name), {
-    title: `Enrol this face as ${name}`,
-    "aria-label": `Enrol this face as ${name}`,
+function runnerUp(candidate, offer) {
+  const text = el("span.grow", named(labelOf(candidate)), el("small", score(candidate.score)));
+  return button("tab", [storedFace(candidate.photo_id), text], () => offer(candidate), {
+    "aria-label": `Enrol this face as ${labelOf(candidate)}`,
   });
-}
-
-function someoneElse(enrolAs) {
-  const field = nameField({
-    placeholder: "Someone else",
-    "aria-label": "Name of someone else",
-    required: true,
-  });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    enrolAs(field.value);
-  };
-  return el("form.inline", { onsubmit }, field, el("button.primary", "Enrol"));
 }
