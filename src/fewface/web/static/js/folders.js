@@ -45,7 +45,7 @@ export function chooseFolder(title, verb, extra) {
           : el("p", NO_FOLDERS),
       );
       list.set(folders);
-      use.textContent = `${verb} ${trail.length ? baseName(trail.at(-1)) : "all folders"}`;
+      use.textContent = `${verb} ${trail.length ? `“${baseName(trail.at(-1))}”` : "all folders"}`;
       use.disabled = !trail.length && !folders.length;
       catchFocus(use);
     },

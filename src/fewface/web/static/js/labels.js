@@ -1,6 +1,8 @@
 // Where the names go on a photo: whole, and over no face and no other name.
 
 const GAP = 3;
+// Beside a smaller box, a label hides more than it tells. Zooming in brings it out.
+const LEAST_BOX = 18;
 
 const meet = (a, b) =>
   a.left < b.left + b.width &&
@@ -31,13 +33,11 @@ export function placeLabels(boxes, tags, room) {
     spot.top + spot.height <= room.height &&
     !taken.some((other) => meet(spot, other));
   boxes.forEach((box, place) => {
-    let spot;
-    tags[place].forEach((tag, choice) => {
-      tag.hidden =
-        Boolean(spot) || !(spot = spotsBeside(box, sizes[place][choice], room).find(isFree));
-      if (tag.hidden) return;
-      tag.style.translate = `${spot.left}px ${spot.top}px`;
-      taken.push(spot);
-    });
+    const spots = sizes[place].map((size) => spotsBeside(box, size, room).find(isFree));
+    const choice = box.width < LEAST_BOX ? -1 : spots.findIndex(Boolean);
+    tags[place].forEach((tag, own) => (tag.hidden = own !== choice));
+    if (choice < 0) return;
+    tags[place][choice].style.translate = `${spots[choice].left}px ${spots[choice].top}px`;
+    taken.push(spots[choice]);
   });
 }

@@ -73,7 +73,7 @@ class Side {
 
 const kind = new PhotoKind();
 const sides = [new Side("First"), new Side("Second")];
-const answer = el("div", { "aria-live": "polite" });
+const answer = el("div.comparison", { "aria-live": "polite" });
 const result = new Loader({
   key: () => [store.summary.weights, ...sides.map(({ turn, face }) => [turn, face])],
   load() {
@@ -101,12 +101,12 @@ export const node = el(
     heading("Compare", "Are these two the same person? Neither photo is kept."),
     kind.node,
   ),
-  result.status.node,
-  answer,
   el(
     "div.sides",
     sides.map((side) => side.node),
   ),
+  result.status.node,
+  answer,
 );
 
 takeDrops(node, async (picks, target) => {
@@ -126,7 +126,7 @@ function verdict({ same, fault, score: own, threshold }) {
       ? `A face is too ${fault} to judge`
       : "Not the same person";
   return el(
-    "div.card.comparison",
+    "div.card",
     el(same ? "h2.known" : "h2.unknown", title),
     el(
       "p.muted",

@@ -1,4 +1,4 @@
-// Identify: one of the photos given in full, above a tile for each. None is kept.
+// Identify: a tile for each photo given, and above them one in full. None is kept.
 
 import { call, saveBlob } from "../api.js";
 import { Batch } from "../batch.js";
@@ -51,7 +51,7 @@ const dropzone = new Dropzone({
   severalShots: false,
   takesVideo: true,
   onPhotos: add,
-  onKind: () => explanation.lookAgain(dropzone.options),
+  onKind: lookAgain,
 });
 
 export const node = el(
@@ -59,9 +59,9 @@ export const node = el(
   heading("Identify", "See who is in a photo."),
   dropzone.node,
   batch.node,
-  explanation.node,
   summary,
   status.node,
+  explanation.node,
   tiles.node,
 );
 
@@ -83,9 +83,17 @@ function add(picks) {
     names: el("span.names"),
   }));
   photos = [...added, ...photos];
-  explanation.show(added[0]);
+  explanation.show(added.length === 1 ? added[0] : null);
   draw();
   if (unanswered().length) batch.run();
+}
+
+/** At the photo that is open or, if none is, at them all. */
+function lookAgain() {
+  const { options } = dropzone;
+  if (explanation.photo) explanation.lookAgain(options);
+  else for (const photo of photos) Object.assign(photo, { options, stamp: undefined });
+  refresh();
 }
 
 function clear() {
@@ -97,14 +105,15 @@ function clear() {
 }
 
 async function identify(photo) {
+  const { options } = photo;
   const answer = { stamp: store.peopleStamp, faces: null, problem: null };
   try {
-    answer.faces = await sendPhoto("identify", photo.file, photo.options);
+    answer.faces = await sendPhoto("identify", photo.file, options);
   } catch (problem) {
     if (!problem.isAboutOnePhoto) throw problem;
     answer.problem = problem;
   }
-  Object.assign(photo, answer);
+  if (photo.options === options) Object.assign(photo, answer);
   draw();
 }
 
@@ -145,7 +154,7 @@ function tile(photo) {
   const show = () => {
     explanation.show(photo);
     refresh();
-    explanation.node.scrollIntoView({ block: "nearest" });
+    summary.scrollIntoView({ block: "start" });
   };
   photo.tab = button(
     "tab",

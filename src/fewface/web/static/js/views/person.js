@@ -134,7 +134,7 @@ class PersonDialog {
       storedFace(id, `Photo ${id}`),
       el(
         "div.actions",
-        iconButton("move", `Move photo ${id}`, this.#doing(move)),
+        button("quiet", "Move", this.#doing(move), { "aria-label": `Move photo ${id}` }),
         iconButton(
           "bin",
           `Remove photo ${id}`,

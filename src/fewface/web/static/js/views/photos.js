@@ -116,7 +116,7 @@ async function forget() {
 
 function drawWelcome(folders) {
   const enrol = el("a.button.plain", { href: "#enrol" }, "Enrol people");
-  const name = folders.length === 1 ? baseName(folders[0].path) : "all folders";
+  const name = folders.length === 1 ? `“${baseName(folders[0].path)}”` : "all folders";
   const actions = folders.length
     ? [
         button("primary", `Scan ${name}`, () => scan([])),

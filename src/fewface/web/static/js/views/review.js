@@ -19,6 +19,9 @@ const TITLES = {
   unknown: ["Unknown faces", "They match nobody. Name those you know, and ignore passers-by."],
   ignored: ["Ignored faces", "They are left out of all naming and reports."],
 };
+const KEYS =
+  "Click faces to choose them, or a run with Shift. Or move with the arrows: Space chooses, " +
+  "O shows the photo, and a key answers for the chosen faces or else the outlined one.";
 const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 
 /** {person, state}, {state}, {group}, or {} for the list of groups. Null until one is picked. */
@@ -31,6 +34,7 @@ const lastAnswered = [];
 const status = new Status();
 const head = el("div.queue-head");
 const body = el("div");
+const help = el("p.muted.fine.keys", KEYS);
 const queues = new Queues(turnTo);
 const groups = groupList({ onOpen: (group) => turnTo({ group }), report });
 const grid = new FaceGrid({
@@ -39,6 +43,7 @@ const grid = new FaceGrid({
   onChoice: drawChoice,
 });
 const chooseAll = decisions.keyButton("plain", el("span"), "a", () => grid.chooseAll());
+const chosenCount = el("span.muted", { "aria-live": "polite" });
 const undoButton = decisions.keyButton("plain.undo", "Undo", "z", undo);
 const answerButtons = el("div.actions.answers");
 const loader = new Loader({ key: () => [store.stamp, queue], load, draw });
@@ -52,7 +57,8 @@ export const node = el(
     loader.status.node,
     head,
     body,
-    el("div.answer-bar", status.node, chooseAll, answerButtons, undoButton),
+    help,
+    el("div.answer-bar", status.node, chooseAll, answerButtons, chosenCount, undoButton),
   ),
 );
 
@@ -193,9 +199,10 @@ function answersHere() {
 function drawChoice() {
   const { chosen, shown } = grid;
   const isAll = chosen.length > 0 && chosen.length === shown.length;
-  const count = chosen.length ? `${chosen.length} chosen: ` : "Choose ";
-  chooseAll.firstChild.textContent = count + (isAll ? "none" : "all");
+  chosenCount.textContent = chosen.length ? `${chosen.length} chosen` : "";
+  chooseAll.firstChild.textContent = isAll ? "Choose none" : "Choose all";
   chooseAll.hidden = !answers.length;
+  help.hidden = !shown.length;
   chooseAll.disabled = !shown.length;
   for (const answer of answerButtons.children) answer.disabled = !chosen.length;
   if (queue && !shown.length && node.isConnected) catchFocus(body.querySelector(".empty button"));

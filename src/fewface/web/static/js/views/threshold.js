@@ -61,7 +61,7 @@ function draw(tradeoffs) {
   const cost = people
     ? `Misses are counted on ${counted(people, "held-out photo")}.`
     : "Misses can be counted once someone has two photos.";
-  note.textContent = `${cost} A rate is an estimate unless it held on enough of your own strangers, who number ${number(strangers)}.`;
+  note.textContent = `${cost} A rate is an estimate unless it held on enough strangers of your own; there are ${number(strangers)}.`;
   rates.set(tradeoffs);
   checkStoredRate();
 }
