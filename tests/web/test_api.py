@@ -1,5 +1,6 @@
 import base64
 import io
+import json
 import tempfile
 from unittest.mock import Mock
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from fewface.names import clean_name
+from tests.web.scenes import NEWCOMER, OTHER_STRANGER, STRANGER
 
 NAMES = st.text(st.characters(exclude_categories=["Cc", "Cs"]), min_size=1, max_size=40)
 
@@ -37,10 +39,10 @@ def test_a_missing_gallery_reads_as_empty_until_the_first_enrolment(api, path, p
 
 
 def test_identify_answers_as_the_library_does(enrolled, api, gallery, photos):
-    photo = photos.scene((2, 2), (30, 1), (5, 3))
+    photo = photos.scene((2, 6), (STRANGER, 1), (4, 7))
     expected = [match.as_dict() for match in gallery.identify(photo, false_accept=0.002)]
     query = {"false_accept": 0.002}
-    assert [face["name"] for face in expected] == ["Subject 2", None, "Subject 5"]
+    assert [face["name"] for face in expected] == ["Subject 2", None, "Subject 4"]
     assert api.post("identify", params=query, content=photo).json() == expected
     assert api.post("identify", params=query, files={"photo": photo}).json() == expected
 
@@ -71,23 +73,23 @@ def test_heic_and_sideways_photos_come_back_upright(api, photos):
 
 
 def test_each_skipped_photo_has_a_cause_and_no_flag(enrolled, api, gallery, photos):
-    pair = photos.scene((20, 1), (21, 1))
+    pair = photos.scene((STRANGER, 1), (NEWCOMER, 1))
     for photo, cause in [
         (pair, "several-faces"),
         (photos.blank(), "no-face"),
         (photos(1, 1), "enrolled-as-other"),
         (b"notes", None),
     ]:
-        outcome = enrol(api, "Subject 21", photo)
+        outcome = enrol(api, "Newcomer", photo)
         assert (outcome["status"], outcome["cause"]) == ("skipped", cause)
         assert "--" not in outcome["reason"]
-    chosen = enrol(api, "Subject 21", pair, face=2)["photo_id"]
+    chosen = enrol(api, "Newcomer", pair, face=2)["photo_id"]
     assert gallery.photo(chosen).face == gallery.faces(pair)[1]
 
 
 def test_people_are_searched_paged_and_changed(enrolled, api, gallery):
-    page = api.get("people", params={"search": "SUBJ", "offset": 4, "limit": 1}).json()
-    assert (page["total"], [person["name"] for person in page["people"]]) == (6, ["Subject 5"])
+    page = api.get("people", params={"search": "SUBJ", "offset": 2, "limit": 1}).json()
+    assert (page["total"], [person["name"] for person in page["people"]]) == (4, ["Subject 3"])
 
     first = {"name": "Subject 1"}
     assert api.patch("person", params=first, json={"name": "Subject 2"}).json()["cause"] == (
@@ -119,12 +121,12 @@ def test_any_name_survives_the_round_trip(enrolled, api, name):
 
 def test_changes_made_elsewhere_show_at_once(enrolled, api, gallery, photos):
     def name():
-        return api.post("identify", content=photos(30, 1)).json()[0]["name"]
+        return api.post("identify", content=photos(NEWCOMER, 2)).json()[0]["name"]
 
     assert name() is None
-    gallery.enrol("Subject 30", photos(30, 1))
-    assert name() == "Subject 30"
-    gallery.remove("Subject 30")
+    gallery.enrol("Newcomer", photos(NEWCOMER, 1))
+    assert name() == "Newcomer"
+    gallery.remove("Newcomer")
     assert name() is None
 
 
@@ -139,10 +141,13 @@ def test_a_finding_is_fixed_by_sending_it_back(enrolled, api, gallery, photos):
 
 def test_the_rate_is_stored_and_listed_with_its_cost(enrolled, api, gallery, photos):
     api.patch("gallery", json={"false_accept": 0.03}).raise_for_status()
-    api.post("strangers", content=photos.scene((30, 1), (31, 1))).raise_for_status()
+    api.post(
+        "strangers", content=photos.scene((STRANGER, 1), (OTHER_STRANGER, 1))
+    ).raise_for_status()
     assert (gallery.info().false_accept, gallery.info().strangers) == (0.03, 2)
     missed = {row["false_accept"]: row["missed"] for row in api.get("tradeoffs").json()}
     assert missed[0.1] <= missed[0.03] <= missed[0.001]
+    assert [gallery.owner(photo) for photo in api.get("strangers").json()] == [None, None]
     api.delete("strangers").raise_for_status()
     assert gallery.info().strangers == 0
 
@@ -184,7 +189,7 @@ def test_a_probe_reaches_no_file(enrolled, api, path, photos, monkeypatch, route
 
 
 def test_a_name_that_looks_like_a_flag_changes_no_cause(enrolled, api, photos):
-    added = api.post("enrol", params={"name": "--face --merge"}, content=photos(20, 1)).json()
+    added = api.post("enrol", params={"name": "--face --merge"}, content=photos(NEWCOMER, 1)).json()
     refused = api.patch("person", params={"name": added["name"]}, json={"name": "--cropped\x1b"})
     assert (refused.status_code, refused.json()["cause"]) == (422, None)
 
@@ -194,3 +199,68 @@ def test_running_out_of_memory_is_too_large(enrolled, api, photos, monkeypatch):
     answer = api.post("identify", content=photos(1, 4))
     assert answer.status_code == 413
     assert "free memory" in answer.json()["detail"]
+
+
+def test_a_finding_that_is_dismissed_stays_away(enrolled, api, gallery, photos):
+    enrol(api, "Subject 1", photos(1, 1, "JPEG"))
+    (finding,) = [own for own in api.get("audit").json()["findings"] if own["kind"] == "duplicate"]
+    api.post("audit/dismiss", json=finding).raise_for_status()
+    assert finding not in api.get("audit").json()["findings"]
+    assert gallery.person("Subject 1").photos == 4
+
+
+def test_namesakes_are_kept_apart_by_their_ids(api, photos):
+    enrol(api, "Anna", photos(1, 1), person_id="aB3", metadata=json.dumps({"class": 4}))
+    enrol(api, "Anna", photos(2, 1), person_id="Ab3")
+    (face,) = api.post("explain", content=photos(1, 5)).json()["faces"]
+    assert (face["name"], face["person_id"], face["metadata"]) == ("Anna", "aB3", {"class": 4})
+    assert api.get("name", params={"name": "anna"}).status_code == 422
+
+    change = {"person_id": "7", "metadata": {"class": 5}}
+    assert api.patch("person?name=Ab3", json=change | {"name": " "}).status_code == 422
+    changed = api.patch("person?name=Ab3", json=change).json()
+    assert changed == changed | change | {"name": "Anna"} == api.get("name?name=7").json()["person"]
+    stale = api.post("enrol?name=Ab3&existing=true", content=photos(2, 2))
+    assert (stale.status_code, api.get("people").json()["total"]) == (404, 2)
+
+
+def test_two_photos_are_compared_with_no_gallery(api, path, photos):
+    def compare(a, b, **query):
+        return api.post("verify", params=query, files={"a": a, "b": b}).json()
+
+    pair = photos.scene((2, 1), (1, 2))
+    assert compare(photos(1, 1), pair)["cause"] == "several-faces"
+    assert compare(photos(1, 1), pair, other_face=1)["same"] is False
+    assert compare(photos(1, 1), pair, other_face=2)["same"] is True
+    assert api.post("verify", content=pair).status_code == 422
+    assert not path.exists()
+
+
+def test_a_photo_is_compared_with_one_person(enrolled, api, photos):
+    answers = (api.post(f"verify?name=Subject+{n}", content=photos(2, 6)) for n in (1, 2))
+    assert [answer.json()["same"] for answer in answers] == [False, True]
+
+
+def test_a_video_is_identified_track_by_track(enrolled, api, clip):
+    tracks = api.post("identify", content=clip).json()
+    assert {track["name"] for track in tracks} == {"Subject 2"}
+    assert all(0 <= own["start"] <= own["time"] <= own["end"] <= 1.1 for own in tracks)
+    assert api.post("explain", content=clip).json()["is_video"]
+
+
+def test_several_photos_need_a_name_each(api, path, photos):
+    files = [("photos", photos(1, 1)), ("photos", photos(1, 2))]
+    for names in ("", "[", '[{"name": "Ada"}]', '[{"name": "Ada"}, {"name": ""}]'):
+        assert api.post("enrol/many", files=files, data={"names": names}).status_code == 422
+    assert not path.exists()
+
+
+def test_a_gallery_without_weights_takes_them_when_asked(publisher, api, finish, photos):
+    assert api.get("gallery").json()["offer_weights"]
+    enrol(api, "Subject 1", photos(1, 1))
+    assert finish(api.post("weights"))["state"] == "failed"
+    assert not api.get("gallery").json()["weights"]
+    publisher()
+    assert finish(api.post("weights"))["state"] == "done"
+    assert api.get("gallery").json()["weights"]
+    assert api.post("identify", content=photos(1, 5)).json()[0]["name"] == "Subject 1"

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +9,7 @@ import pytest
 
 from fewface.errors import InputError
 from fewface.web import access, create_app, uploads
+from fewface.web.routes import BODY_LIMITS
 from fewface.web.server import token_for
 
 TOKEN = "a-token-for-these-tests"
@@ -84,7 +86,7 @@ def test_every_operation_demands_the_token(gallery):
     app = create_app(gallery, TOKEN)
     for route, methods in ask(app, url="/openapi.json").json()["paths"].items():
         for method in methods:
-            assert ask(app, method, route.format(photo_id=1)).status_code == 401
+            assert ask(app, method, re.sub(r"{\w+}", "1", route)).status_code == 401
     for wrong in (b"Bearer ", b"Bearer \xff", f"Basic {TOKEN}", f"Bearer {TOKEN}x"):
         assert ask(app, headers={"Authorization": wrong}).status_code == 401
     named = BEARER | {"Host": "gallery.example"}
@@ -117,8 +119,9 @@ def test_a_body_declared_too_large_is_refused_before_it_is_sent(server, target, 
 
 
 @pytest.mark.parametrize("kind", ["image/png", "multipart/form-data; boundary=b"])
-def test_a_chunked_body_is_cut_off_at_the_limit(app, monkeypatch, kind):
-    monkeypatch.setattr(uploads, "MAX_PHOTO_BYTES", 10_000)
+def test_a_chunked_body_is_cut_off_at_the_limit(gallery, monkeypatch, kind):
+    monkeypatch.setitem(BODY_LIMITS, "/identify", 10_000)
+    app = create_app(gallery, TOKEN)
     sent = []
 
     async def chunks():
@@ -127,6 +130,8 @@ def test_a_chunked_body_is_cut_off_at_the_limit(app, monkeypatch, kind):
             sent.append(number)
             yield bytes(1000)
 
-    answer = ask(app, "POST", "/api/identify", content=chunks(), headers={"Content-Type": kind})
+    answer = ask(
+        app, "POST", "/api/identify", content=chunks(), headers=BEARER | {"Content-Type": kind}
+    )
     assert answer.status_code == 413
     assert len(sent) == 10

@@ -8,13 +8,14 @@ from benchmarks.web import CLIENTS, lost, run_load, serving
 from fewface import Gallery
 from fewface.errors import GalleryError, InputError
 from fewface.web import Server, create_app
+from tests.web.scenes import STRANGER
 
 
 def test_the_command_loses_nothing_while_clients_identify(enrolled, path, gallery, photos):
-    newcomers = {f"Subject {subject}": [photos(subject, 1)] for subject in (10, 11, 12)}
+    newcomers = {f"Subject {subject}": [photos(subject, 1)] for subject in (8, 9, 10)}
     with serving(path) as (client, _):
         assert client.base_url.host == "127.0.0.1"
-        load = run_load(client, [photos(1, 4), photos(30, 1)], newcomers)
+        load = run_load(client, [photos(1, 4), photos(STRANGER, 1)], newcomers)
     assert len(load.identify) >= CLIENTS
     assert len(load.stored) == len(load.enrol)
     assert not lost(path, load)
@@ -27,6 +28,8 @@ def test_what_cannot_be_served_is_refused_at_the_start(server, gallery, tmp_path
         Server(gallery, port=httpx.URL(server.url).port)
     with pytest.raises(GalleryError, match="no folder"):
         Server(Gallery(tmp_path / "mistyped" / "club.db"))
+    with pytest.raises(InputError, match="No such file or folder"):
+        Server(gallery, folders=[tmp_path / "mistyped"])
     (tmp_path / "notes.txt").write_text("not a gallery")
     with pytest.raises(GalleryError, match="not a fewface gallery"):
         Server(Gallery(tmp_path / "notes.txt"))

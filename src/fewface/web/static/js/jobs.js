@@ -141,8 +141,13 @@ function outcome(job) {
 
 function showSheets({ id, sheets }) {
   const sheet = (_, place) =>
-    served("div.contact-sheet", `jobs/${id}/sheets/${place + 1}`, {}, `Contact sheet ${place + 1}`);
-  openDialog("full.scrolling", "Blurred copies", ...Array.from({ length: sheets }, sheet));
+    served(
+      "figure.contact-sheet",
+      `jobs/${id}/sheets/${place + 1}`,
+      {},
+      `Contact sheet ${place + 1}`,
+    );
+  openDialog("full", "Blurred copies", ...Array.from({ length: sheets }, sheet));
 }
 
 /** Show the bar under the page's header, and say when a job ends on another screen. */
