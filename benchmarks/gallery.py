@@ -12,7 +12,7 @@ from benchmarks.crowds import enrol_crowd
 from benchmarks.peers import NAME, WEIGHTS, runnable_sface
 from benchmarks.timing import FEWFACE, Row, best_time, with_bytecode
 from fewface import Gallery
-from fewface.models import yunet
+from fewface.models.yunet import detector as yunet
 
 SIZES, PHOTOS = (10, 1000, 10_000), 3
 # With its people's embeddings already on disk, and nothing imported that it does not need.

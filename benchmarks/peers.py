@@ -8,8 +8,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from fewface.models import yunet
 from fewface.models.sface import embedder
+from fewface.models.yunet import detector as yunet
 from scripts.copy_weights import FOLDER as WEIGHTS
 
 NAME = "OpenCV"

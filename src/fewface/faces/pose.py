@@ -79,14 +79,8 @@ def cut(image: np.ndarray, pose: Pose, frame: Frame, fill: int | None = None) ->
     cos, sin = abs(step.real), abs(step.imag)
     rows = _span(middle.imag, (frame.height + 4) * cos + (frame.width + 4) * sin, image.shape[0])
     columns = _span(middle.real, (frame.width + 4) * cos + (frame.height + 4) * sin, image.shape[1])
-    image = image[rows, columns]
-    middle -= complex(columns.start, rows.start)
-    while abs(step) > COARSEST_STEP and min(image.shape[:2]) > 1:
-        height, width = image.shape[0] // 2, image.shape[1] // 2
-        image = cv2.resize(
-            image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
-        )
-        middle, step = (middle - 0.5 - 0.5j) / 2, step / 2
+    image, factor = reduced(image[rows, columns], abs(step))
+    middle, step = Pose(middle - complex(columns.start, rows.start), step).scaled(1 / factor)
     origin = middle - step * complex(frame.width - 1, frame.height - 1) / 2
     return cv2.warpAffine(
         image,
@@ -96,6 +90,16 @@ def cut(image: np.ndarray, pose: Pose, frame: Frame, fill: int | None = None) ->
         borderMode=cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT,
         borderValue=(fill or 0,) * 3,
     )
+
+
+def reduced(image: np.ndarray, step: float) -> tuple[np.ndarray, int]:
+    """The image, halved until samples `step` of its pixels apart would not alias, and by what."""
+    factor = 1
+    while step > factor * COARSEST_STEP and min(image.shape[:2]) > 1:
+        height, width = image.shape[0] // 2, image.shape[1] // 2
+        even = image[: 2 * height, : 2 * width]
+        image, factor = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), 2 * factor
+    return image, factor
 
 
 def _span(middle: float, length: float, size: int) -> slice:

@@ -15,7 +15,7 @@ from fewface.models.finder.detector import Finder
 from fewface.models.protocols import Detector, Embedder
 from fewface.models.sface.embedder import SFace
 from fewface.models.texture import Texture
-from fewface.models.yunet import YuNet
+from fewface.models.yunet.detector import YuNet
 
 # Of the detectors that can run, the last is used. Of the embedders, all are fused.
 DETECTORS: dict[str, Any] = {

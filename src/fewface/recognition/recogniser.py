@@ -15,7 +15,7 @@ from fewface.matching.fusion import Fusion
 from fewface.matching.impostors import impostor_table
 from fewface.matching.matcher import Matcher
 from fewface.models.finding import align_crop, detect
-from fewface.models.protocols import REGIONS_SHAPE
+from fewface.models.protocols import REGIONS_SHAPE, Embedder
 from fewface.models.registry import EMBEDDERS, Models, load_models, runnable
 from fewface.models.weights import Choice, choose_weights, fingerprint
 from fewface.progress import Track, silent
@@ -74,8 +74,13 @@ class Recogniser:
         # One at a time, so that rounding never depends on which faces came together.
         def describe(face: Face) -> np.ndarray:
             batch = FaceBatch([face])
+
+            def embed(embedder: Embedder) -> np.ndarray:
+                with borrow_cores():
+                    return embedder.embed(batch, mirror)
+
+            rows = side_by_side(embed, list(models.embedders.values()))
             with borrow_cores():
-                rows = [embedder.embed(batch, mirror) for embedder in models.embedders.values()]
                 return fusion.describe(rows, batch.appearance)[0]
 
         return np.array(side_by_side(describe, faces), np.int8).reshape(-1, descriptor_size(fusion))

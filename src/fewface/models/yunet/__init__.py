@@ -1,0 +1,1 @@
+"""YuNet (Wu et al. 2023), the pretrained detector."""
