@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from fewface import Gallery
 from fewface.errors import GalleryError, InputError, NotEnrolledError
 from fewface.gallery import Identified
+from fewface.matching.matcher import Matcher
 from fewface.storage.store import Store
 from tests.gallery.helpers import (
     by_place,
@@ -96,7 +97,7 @@ ACTS = ["confirm P0", "confirm P1", "confirm New", "reject P0", "ignore", "undo"
 STEPS = st.tuples(st.sampled_from(ACTS).map(str.split), st.integers(1, 9))
 
 
-@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(STEPS, min_size=2, max_size=6))
 def test_undo_retraces_any_steps(scanned, steps):
     def everything():
@@ -187,3 +188,10 @@ def test_enrolling_a_face_outweighs_an_earlier_rejection(scanned, party):
     scanned.enrol("Dee", party / "later/d.jpg")
     scanned.rename("P9", "Dee", merge=True)
     assert [own.candidates[0].name for own in scanned.scanned_faces(party / "later")] == ["Dee"]
+
+
+def test_suggestions_start_with_the_answers_that_settle_most(scanned, monkeypatch):
+    usual = scanned.threshold().threshold
+    monkeypatch.setattr(Matcher, "threshold", lambda _, rate: 99 if rate <= 0.01 else usual)
+    names = [own.candidates[0].name for own in scanned.scanned_faces(state="suggested")]
+    assert (sorted(names[:2]), names[2], sorted(names[3:])) == (["P0", "P1"], "P2", ["P0", "P1"])

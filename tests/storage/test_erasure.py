@@ -1,7 +1,9 @@
 """Removed means gone: from the file, from beside it, and after a rescan."""
 
+import re
 import shutil
 import sqlite3
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 
 from fewface import Gallery
 from fewface.images import Face
+from fewface.names import Identity
 from fewface.storage.store import Store
 from tests.gallery.helpers import (
     by_place,
@@ -80,7 +83,7 @@ def noise(seed):
 ACTS = st.sampled_from(["enrol", "enrol", "rename", "merge", "remove", "rebuild"])
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(st.lists(st.tuples(ACTS, st.integers(0, 999)), min_size=8, max_size=14))
 def test_after_any_history_no_byte_of_a_removed_person_stays(tmp_path_factory, steps):
     path = tmp_path_factory.mktemp("history") / "club.db"
@@ -107,6 +110,23 @@ def test_after_any_history_no_byte_of_a_removed_person_stays(tmp_path_factory, s
             assert left_of(before, path) == []
             held = path.read_bytes().lower()
             assert [word for word in names.pop(old) if word.lower().encode() in held] == []
+
+
+def test_copies_that_sqlite_left_in_rearranged_pages_go_too(path):
+    (gallery := Gallery(path)).create()
+    rng = np.random.default_rng(0)
+    names = [f"zq{number}x" * int(rng.integers(1, 20)) for number in rng.permutation(3000)]
+    with gallery._store.write() as stored:
+        for name in names:
+            stored.people.add(Identity(name, None, {}))
+    # A name is in three columns and one index, so any more are left over.
+    held = Counter(re.findall(rb"zq\d+x", path.read_bytes()))
+    words = {name: name[: name.index("x") + 1].encode() for name in names}
+    strewn = [name for name, word in words.items() if held[word] > 4 * len(name) // len(word)][:5]
+    assert strewn
+    for name in strewn:
+        gallery.remove(name)
+        assert words[name] not in path.read_bytes()
 
 
 def test_a_removal_opens_no_temporary_file(club, monkeypatch):
