@@ -1,7 +1,6 @@
 """A gallery of 10 to 10,000 people x 3: each job as a fresh command, a call and a request.
 
-Each interface does the jobs in turn and ends with the same people. A command stores the
-new fit before it ends; the library and the server leave that work to the next answer.
+Each interface does the jobs in turn and ends with the same people.
 """
 
 import os
@@ -24,8 +23,6 @@ from benchmarks.web import serving
 from fewface import Gallery
 
 EVENT_PHOTOS = 100
-# Past this, an audit takes minutes whatever calls it, and is timed as a command alone.
-MOST_FOR_EVERY_AUDIT = 1000
 # Past this, `growth` times the fit and scores that make up most of `evaluate`.
 MOST_TO_EVALUATE = 1000
 
@@ -51,14 +48,13 @@ def _command_lines(n_people: int) -> Iterator[tuple[str, str]]:
     yield "explain", "explain club.db event/0.png --cropped --out why.png"
     yield "people", "people club.db"
     yield f"identify {EVENT_PHOTOS} photos", "identify club.db event --cropped"
+    yield "scan them", "scan club.db event --cropped"
     yield "find in them", "find club.db 0 event --cropped"
     yield "sort them", "sort club.db event --cropped --out sorted"
     yield "group them", "group club.db event --cropped --out groups"
-    yield "enrol one more", "enrol club.db event/0.png --cropped --name new"
+    yield "enrol one more", "enrol club.db newcomer.png --cropped --name new"
     yield "rename", "rename club.db new newer"
-    yield "move a photo", f"move club.db {3 * n_people + 1} newest"
-    yield "remove", "remove club.db newest --yes"
-    yield "add a stranger", "strangers club.db stranger.png --cropped"
+    yield "remove", "remove club.db newer --yes"
     yield "threshold", "threshold club.db"
     yield "audit", "audit club.db"
     yield "rebuild", "rebuild club.db"
@@ -66,7 +62,7 @@ def _command_lines(n_people: int) -> Iterator[tuple[str, str]]:
         yield "evaluate, one split", "evaluate people --shots 2 --splits 1 --method fewface"
 
 
-def _calls(folder: Path, n_people: int) -> Jobs:
+def _calls(folder: Path) -> Jobs:
     probe, gallery = folder / "event/0.png", Gallery(folder / "club.db")
     identify = partial(gallery.identify, probe, cropped=True)
     yield "first answer", identify
@@ -75,18 +71,17 @@ def _calls(folder: Path, n_people: int) -> Jobs:
     yield "people", gallery.people
     in_bulk = partial(gallery.identify_all, probe.parent, cropped=True)
     yield f"identify {EVENT_PHOTOS} photos", lambda: list(in_bulk())
-    yield "enrol one more", lambda: gallery.enrol("new", probe, cropped=True)
+    yield "enrol one more", lambda: gallery.enrol("new", folder / "newcomer.png", cropped=True)
     yield "the next answer", identify
     yield "rename", lambda: gallery.rename("new", "newer")
     yield "remove", lambda: gallery.remove("newer")
     identify()
     yield "threshold", gallery.tradeoffs
-    if n_people <= MOST_FOR_EVERY_AUDIT:
-        yield "audit", gallery.audit
+    yield "audit", gallery.audit
     gallery.close()
 
 
-def _requests(folder: Path, n_people: int, request: Callable[..., object]) -> Jobs:
+def _requests(folder: Path, request: Callable[..., object]) -> Jobs:
     def post(route: str, photo: str = "0.png", **query: str) -> object:
         content = (folder / "event" / photo).read_bytes()
         return request("POST", route, content=content, params=query | {"cropped": True})
@@ -98,14 +93,13 @@ def _requests(folder: Path, n_people: int, request: Callable[..., object]) -> Jo
     yield "people", lambda: request("GET", "people")
     event = [photo.name for photo in (folder / "event").iterdir()]
     yield f"identify {EVENT_PHOTOS} photos", lambda: list(map(identify, event))
-    yield "enrol one more", lambda: post("enrol", name="new")
+    yield "enrol one more", lambda: post("enrol", "../newcomer.png", name="new")
     yield "the next answer", identify
     yield "rename", lambda: request("PATCH", "person?name=new", json={"name": "newer"})
     yield "remove", lambda: request("DELETE", "person?name=newer")
     identify()
     yield "threshold", lambda: request("GET", "tradeoffs")
-    if n_people <= MOST_FOR_EVERY_AUDIT:
-        yield "audit", lambda: request("GET", "audit")
+    yield "audit", lambda: request("GET", "audit")
 
 
 def _timed(interface: str, jobs: Jobs, pid: int) -> Iterator[Row]:
@@ -116,33 +110,34 @@ def _timed(interface: str, jobs: Jobs, pid: int) -> Iterator[Row]:
         yield Row(f"{interface}: {job}", time.perf_counter() - start, note=peak_memory(pid))
 
 
-def _library_rows(folder: Path, n_people: int) -> list[Row]:
-    return list(_timed("Library", _calls(folder, n_people), os.getpid()))
+def _library_rows(folder: Path) -> list[Row]:
+    return list(_timed("Library", _calls(folder), os.getpid()))
 
 
 def _rows_in(folder: Path, n_people: int) -> Iterator[Row]:
     yield from (_command(folder, *job) for job in _command_lines(n_people))
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        yield from fresh.submit(_library_rows, folder, n_people).result()
+        yield from fresh.submit(_library_rows, folder).result()
     with serving(folder / "club.db") as (client, pid):
 
         def request(method: str, route: str, **options: object) -> None:
             client.request(method, route, **options).raise_for_status()
 
-        yield from _timed("Web", _requests(folder, n_people, request), pid)
+        yield from _timed("Web", _requests(folder, request), pid)
 
 
 def _lay_out(crops: np.ndarray, n_people: int, folder: Path) -> None:
     """The event has further photos of the first people, of whom some may be strangers."""
     files = {f"people/{p}/{n}.pgm": crops[p, n] for p in range(n_people) for n in range(3)}
     files |= {f"event/{p}.png": crops[p, 3] for p in range(EVENT_PHOTOS)}
-    for name, crop in (files | {"stranger.png": crops[-1, 0]}).items():
+    files["newcomer.png"] = crops[-1, 3]
+    for name, crop in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(crop).save(folder / name)
 
 
 def rows(data: Path) -> Iterator[Row]:
-    crops = blends(data, SIZES[-1] + 1, 4)
+    crops = blends(data, SIZES[-1], 4)
     with TemporaryDirectory() as root:
         # The first round compiles bytecode, as an installation does, and is not shown.
         for round_, n_people in enumerate((SIZES[0], *SIZES)):
