@@ -1,4 +1,4 @@
-"""The web API under load: 16 clients identify while one enrols."""
+"""The web API under load: 16 clients identify, with nobody enrolling and while one does."""
 
 import os
 import shutil
@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,16 +19,17 @@ from typing import NamedTuple
 import httpx
 import numpy as np
 
+from benchmarks.peers import WEIGHTS
 from benchmarks.timing import FEWFACE, Row
 from fewface import Gallery
 from fewface.cli.serve import TOKEN_VARIABLE
 
 CLIENTS = 16
 PEOPLE = 100
-NEWCOMERS = 10
+NEWCOMERS = 40
 PHOTOS = 3
 # No enrolment starts after this long, however many are left.
-LOAD_SECONDS = 30
+LOAD_SECONDS = 15
 # A stuck server ends the benchmark with an error after this long.
 PATIENCE_SECONDS = 300
 
@@ -89,16 +90,16 @@ def _timed(client: httpx.Client, path: str, photo: bytes, **query: str) -> tuple
     return time.perf_counter() - start, answer
 
 
-def run_load(
-    client: httpx.Client, probes: Sequence[bytes], newcomers: Mapping[str, Sequence[bytes]]
-) -> Load:
-    """Identify from every client for as long as the enrolments last. Any error is raised."""
-    enrolled = threading.Event()
+def identify_during(
+    client: httpx.Client, probes: Sequence[bytes], work: Callable[[], object]
+) -> tuple[list[float], float]:
+    """Each request's seconds, from every client while `work` lasts; and the seconds of it all."""
+    done = threading.Event()
 
     def identify(first: int) -> list[float]:
         times: list[float] = []
         photos = cycle([*probes[first:], *probes[:first]])
-        while not (times and enrolled.is_set()):
+        while not (times and done.is_set()):
             times.append(_timed(client, "identify", next(photos))[0])
         return times
 
@@ -106,17 +107,27 @@ def run_load(
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = pool.map(identify, range(CLIENTS))
         try:
-            enrolments = [
-                _timed(client, "enrol", photo, name=name)
-                for name, photos in newcomers.items()
-                for photo in photos
-                if time.perf_counter() - start < LOAD_SECONDS
-            ]
+            work()
         finally:
-            enrolled.set()
-        latencies = [seconds for times in clients for seconds in times]
+            done.set()
+        return [seconds for times in clients for seconds in times], time.perf_counter() - start
+
+
+def run_load(
+    client: httpx.Client, probes: Sequence[bytes], newcomers: Mapping[str, Sequence[bytes]]
+) -> Load:
+    """Identify for as long as the enrolments last, one straight after another. Errors are raised."""
+    enrolments, end = [], time.perf_counter() + LOAD_SECONDS
+
+    def enrol() -> None:
+        for name, photos in newcomers.items():
+            for photo in photos:
+                if not enrolments or time.perf_counter() < end:
+                    enrolments.append(_timed(client, "enrol", photo, name=name))
+
+    latencies, seconds = identify_during(client, probes, enrol)
     stored = {got["photo_id"]: got["name"] for _, got in enrolments if got["status"] == "added"}
-    return Load(latencies, [took for took, _ in enrolments], time.perf_counter() - start, stored)
+    return Load(latencies, [took for took, _ in enrolments], seconds, stored)
 
 
 def lost(path: Path, load: Load) -> set[int]:
@@ -146,19 +157,22 @@ def rows(data: Path) -> Iterator[Row]:
             own.mkdir(parents=True)
             for photo in photos[:PHOTOS]:
                 shutil.copy(photo, own)
-        with Gallery(path, weights=False) as gallery:
+        with Gallery(path, weights=WEIGHTS) as gallery:
             gallery.enrol_folder(Path(folder, "people"))
             tried = gallery.identify_all([photos[PHOTOS] for photos in people[:PEOPLE]])
             probes = [Path(photo.file).read_bytes() for photo in tried if photo.error is None]
         with serving(path) as (client, _):
             alone = [_timed(client, "identify", probe)[0] for probe in probes]
+            idle, idle_seconds = identify_during(client, probes, lambda: time.sleep(LOAD_SECONDS))
             load = run_load(client, probes, newcomers)
         if missing := lost(path, load):
             raise RuntimeError(f"The gallery lacks photos {sorted(missing)}, which were enrolled.")
     yield _row(f"Web: identify a 250x250 photo among {PEOPLE} people", alone, "one client")
-    yield _row(
-        f"Web: identify, {CLIENTS} clients while one enrols",
-        load.identify,
+    yield Row(
+        f"Web: from one answer to the next, {CLIENTS} clients identifying while one enrols",
+        load.seconds / len(load.identify),
+        "with nobody enrolling",
+        idle_seconds / len(idle),
         f"{len(load.identify) / load.seconds:.0f} a second; no error",
     )
     yield _row(

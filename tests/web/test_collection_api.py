@@ -95,7 +95,10 @@ def test_nothing_outside_the_folders_is_read(api, finish, gallery, folder, tmp_p
     (folder / "own.png").unlink()
     (folder / "own.png").symlink_to(private / "a.png")
     assert api.get(f"files/{file.id}/picture").status_code == 403
-    assert api.post("blur", json={}).json()["cause"] == "not-scanned"
+    for body in ({}, {"paths": [str(folder)]}):
+        for route in ("blur", "sort"):
+            job = finish(api.post(route, json=body))
+            assert (job["state"], job["folder"]) == ("failed", None)
 
     gallery.scan(private)
     assert finish(api.post("scan", json={"paths": [str(private)]}))["counts"]["unchanged"] == 1

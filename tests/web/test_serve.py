@@ -12,14 +12,14 @@ from tests.web.scenes import STRANGER
 
 
 def test_the_command_loses_nothing_while_clients_identify(enrolled, path, gallery, photos):
-    newcomers = {f"Subject {subject}": [photos(subject, 1)] for subject in (8, 9, 10)}
+    newcomers = {f"Subject {subject}": [photos(subject, 1)] for subject in (9, 10)}
     with serving(path) as (client, _):
         assert client.base_url.host == "127.0.0.1"
         load = run_load(client, [photos(1, 4), photos(STRANGER, 1)], newcomers)
     assert len(load.identify) >= CLIENTS
     assert len(load.stored) == len(load.enrol)
     assert not lost(path, load)
-    gallery.remove("Subject 10")
+    gallery.remove("Subject 9")
     assert len(lost(path, load)) == 1
 
 

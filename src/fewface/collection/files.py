@@ -13,6 +13,13 @@ from fewface.images.formats import open_file, walk_names
 # Of a larger file, which can only be a video, the digest covers each end.
 MOST_HASHED = 2**27
 
+# Says, by its path, whether a file may be read.
+Allowed = Callable[[str], bool]
+
+
+def any_file(path: str) -> bool:
+    return True
+
 
 class Listed(NamedTuple):
     """A file as it was named, and by its real folder. `stamp` is empty if it cannot be reached."""

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 from pathlib import Path
 
-from fewface.collection.files import Listed, contents_digest, file_stamp, list_files, within
+from fewface.collection.files import (
+    Allowed,
+    Listed,
+    contents_digest,
+    file_stamp,
+    list_files,
+    within,
+)
 from fewface.collection.index import group_new_faces
 from fewface.collection.looking import FileLooker, Looked, date_taken
 from fewface.collection.merging import replace_faces
@@ -60,7 +67,7 @@ class Scanner:
         paths: Sequence[str],
         track: Track,
         stop: Callable[[], bool],
-        allowed: Callable[[str], bool],
+        allowed: Allowed,
     ) -> Scan:
         files, report = [file for file in list_files(paths) if allowed(file.path)], self._report
         with self._store.read() as stored:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from fewface.collection.copies import delete_pictures, is_unchanged
-from fewface.collection.files import real_paths, within
+from fewface.collection.files import Allowed, any_file, real_paths, within
 from fewface.collection.looking import FileLooker
 from fewface.collection.naming import CONFIRMED, NAMED, STATES, SUGGESTED, Naming, group_id
 from fewface.collection.results import Overview, ScannedFace, ScannedFile, State, Tally
@@ -34,7 +34,7 @@ class Browsing(People):
         scheduler: str | None = None,
         track: Track = silent,
         stop: Callable[[], bool] = lambda: False,
-        allowed: Callable[[str], bool] = lambda _: True,
+        allowed: Allowed = any_file,
     ) -> Scan:
         """Remember the faces of photos and videos, looking only at what is new or has changed.
 
@@ -143,9 +143,6 @@ class Browsing(People):
 
     def count_files(self, paths: Paths = (), *, people: Iterable[str] = ()) -> int:
         return len(self._files(self._naming(), paths, people))
-
-    def scanned_paths(self, paths: Paths = ()) -> list[str]:
-        return [file.path for file in _under(self._naming(), paths)]
 
     def scanned_file(self, file: int) -> ScannedFile:
         naming = self._naming()

@@ -1,7 +1,7 @@
 """What is made of a collection: lists, sorted copies, face tags, attendance and blurred copies.
 
 Each takes `paths`, or with none all that was scanned. Files that were not scanned are looked at,
-and are not remembered.
+and are not remembered. A file whose path is not `allowed` is not read, as if it were not there.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from pathlib import Path
 from fewface.collection.attendance import Attendance, take_attendance
 from fewface.collection.blurring import Blurred, Policy, blur_files
 from fewface.collection.copies import check_output, folder_names, shortened
-from fewface.collection.files import list_files
+from fewface.collection.files import Allowed, any_file, list_files
 from fewface.collection.naming import NAMED
 from fewface.collection.sorting import Sorted, copy_file, sort_files
 from fewface.collection.tagging import UNTAGGED, Tagged, tag_files
@@ -51,10 +51,11 @@ class Exporting(Viewing):
         false_accept: float | None = None,
         min_face: int | None = None,
         track: Track = silent,
+        allowed: Allowed = any_file,
     ) -> Found:
         """The files in which a person is confirmed or named."""
         person, out = self.person(name), None if copy_to is None else Path(copy_to)
-        how = Looking(cropped, min_face, false_accept, track)
+        how = Looking(cropped, min_face, false_accept, track, allowed)
         view = _with_faces(self._view(paths, how, out, opens_files=bool(out)))
         naming, column = view.naming, self._column(view.naming, name)
         theirs = (naming.person == column) & (naming.state <= NAMED)
@@ -75,10 +76,11 @@ class Exporting(Viewing):
         false_accept: float | None = None,
         min_face: int | None = None,
         track: Track = silent,
+        allowed: Allowed = any_file,
     ) -> Sorted:
         """Copy files into a folder for each person in them. Our own stale copies are taken out."""
         view = _with_faces(
-            self._view(paths, Looking(cropped, min_face, false_accept, track), Path(out))
+            self._view(paths, Looking(cropped, min_face, false_accept, track, allowed), Path(out))
         )
         folders = folder_names([who.label for who in view.naming.known.identities])
         # First, so that a removal mentions the folders of a run that was cut short.
@@ -86,9 +88,16 @@ class Exporting(Viewing):
         with self._output(Path(out), "sort") as output:
             return sort_files(view, folders, output, track)
 
-    def tag(self, paths: Paths = (), *, out: Folder | None = None, track: Track = silent) -> Tagged:
+    def tag(
+        self,
+        paths: Paths = (),
+        *,
+        out: Folder | None = None,
+        track: Track = silent,
+        allowed: Allowed = any_file,
+    ) -> Tagged:
         """Write confirmed and named faces as tags: in sidecars, or inside copies in `out`."""
-        how = Looking(False, None, None, track)
+        how = Looking(False, None, None, track, allowed)
         view = self._view(paths, how, None if out is None else Path(out), no_videos=UNTAGGED)
         with suppress(ReadOnlyError), self._store.write() as stored:
             if not stored.settings.get("has_tagged"):
@@ -107,9 +116,10 @@ class Exporting(Viewing):
         false_accept: float | None = None,
         min_face: int | None = None,
         track: Track = silent,
+        allowed: Allowed = any_file,
     ) -> Attendance:
         """Who is present in some photos and videos, who is only suggested, and who is absent."""
-        how = Looking(cropped, min_face, false_accept, track)
+        how = Looking(cropped, min_face, false_accept, track, allowed)
         return take_attendance(self._view(paths, how, opens_files=False))
 
     def blur(
@@ -120,6 +130,7 @@ class Exporting(Viewing):
         only: Sequence[str] = (),
         except_for: Sequence[str] = (),
         track: Track = silent,
+        allowed: Allowed = any_file,
     ) -> Blurred:
         """Save copies with faces covered: by default, those of everyone who is not enrolled.
 
@@ -131,7 +142,7 @@ class Exporting(Viewing):
         names = [chosen] if isinstance(chosen, str) else chosen
         for name in names:
             self.person(name)
-        how = Looking(False, None, None, track)
+        how = Looking(False, None, None, track, allowed)
         view = self._view(paths, how, Path(out), no_videos=ONLY_PHOTOS)
         columns = [self._column(view.naming, name) for name in names]
         policy = Policy(

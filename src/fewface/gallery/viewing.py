@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from fewface.collection.copies import Changes, Output, check_output, encoded, place
-from fewface.collection.files import list_files
+from fewface.collection.files import Allowed, any_file, list_files
 from fewface.collection.looking import FileLooker
 from fewface.collection.naming import Naming
 from fewface.collection.viewing import Shown, View, recall
@@ -37,6 +37,7 @@ class Looking:
     min_face: int | None
     false_accept: float | None
     track: Track
+    allowed: Allowed = any_file
 
 
 class Viewing(Reviewing):
@@ -62,9 +63,13 @@ class Viewing(Reviewing):
         roots = given or self.scanned_roots()
         if out is not None:
             check_output(out, roots)
-        absent = {file.path: file for file in scanned if not Path(file.path).is_file()}
+        absent = {
+            file.path: file
+            for file in scanned
+            if not (Path(file.path).is_file() and how.allowed(file.path))
+        }
         listed = list_files(given or (own.path for own in scanned if own.path not in absent), out)
-        files = [file for file in listed if not is_ours(file.path)]
+        files = [file for file in listed if how.allowed(file.path) and not is_ours(file.path)]
         if not (files or absent):
             raise InputError(NO_PHOTOS)
         videos = {file.name: no_videos for file in files if no_videos and is_video(file.path)}

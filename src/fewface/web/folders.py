@@ -1,12 +1,12 @@
 """Where on this machine the server may read, and where it writes."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from fewface.collection.files import is_under
+from fewface.collection.files import Allowed, is_under, within
 from fewface.errors import InputError
 from fewface.gallery import Gallery
 from fewface.images.formats import LITTER, check_paths
@@ -28,16 +28,19 @@ class Folders:
     def roots(self) -> list[str]:
         scanned = self._gallery.scanned_roots() if self._gallery.exists() else []
         roots = {*self._named, *scanned}
-        return sorted(root for root in roots if not is_under(root, roots - {root}))
+        is_held = within(roots)
+        return sorted(
+            root for root in roots if root == os.sep or not is_held(str(Path(root).parent))
+        )
 
-    def allowed(self) -> Callable[[str], bool]:
+    def allowed(self) -> Allowed:
         """Tells whether a path and its sidecars, with every link followed, may be read."""
-        roots, results = self.roots(), [str(self.results)]
+        is_held, results = within(self.roots()), [str(self.results)]
 
         def is_inside(path: str | Path) -> bool:
             real = os.path.realpath(path)
             # Our own copies would be scanned as more photos.
-            return is_under(real, roots) and not is_under(real, results)
+            return is_held(real) and not is_under(real, results)
 
         return lambda path: is_inside(path) and all(map(is_inside, sidecars(path)))
 
@@ -49,14 +52,11 @@ class Folders:
             raise InputError(OUTSIDE, "outside-folders")
         return list(paths)
 
-    def scanned_files(self, paths: Sequence[str]) -> list[str]:
-        """Under `paths`, or in all. Given a folder, the library would follow the links in it."""
-        allowed, scanned = self.allowed(), self._gallery.scanned_paths(self.checked(paths))
-        if not (files := [file for file in scanned if allowed(file) and Path(file).is_file()]):
-            raise InputError(
-                "No scanned file is within reach. Is a drive unplugged?", "not-scanned"
-            )
-        return files
+    def scanned(self, paths: Sequence[str]) -> list[str]:
+        """As `checked`, and something must have been scanned there."""
+        if not self._gallery.count_files(self.checked(paths)):
+            raise InputError("Nothing was scanned.", "not-scanned")
+        return list(paths)
 
     def inside(self, path: str) -> list[str]:
         """The folders in a folder."""

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from fewface.collection import results
-from fewface.collection.files import is_under
+from fewface.collection.files import within
 from fewface.collection.naming import STATES
 from fewface.errors import NotEnrolledError
 from fewface.recognition.rows import FACE_COLUMNS
@@ -41,9 +41,9 @@ Under = Annotated[
 @router.get("/folders")
 def list_folders(gallery: Served, folders: Readable, path: str | None = None) -> list[Folder]:
     """List the folders that the server may read, or those inside one."""
-    scanned = gallery.scanned_roots() if gallery.exists() else []
+    is_scanned = within(gallery.scanned_roots() if gallery.exists() else [])
     found = folders.roots() if path is None else folders.inside(path)
-    return [Folder(path=own, scanned=is_under(own, scanned)) for own in found]
+    return [Folder(path=own, scanned=is_scanned(own)) for own in found]
 
 
 @router.get("/collection")
@@ -147,7 +147,8 @@ def list_groups(gallery: Served, page: Annotated[Page, Query()]) -> GroupsPage:
 @router.get("/attendance")
 def take_attendance(gallery: Served, folders: Readable, path: Under) -> Attendance:
     """Say who is present in scanned files, who is only suggested, and who is absent."""
-    return Attendance(**gallery.attendance(folders.scanned_files(path)).as_dict())
+    taken = gallery.attendance(folders.scanned(path), allowed=folders.allowed())
+    return Attendance(**taken.as_dict())
 
 
 @router.get("/attendance.csv", response_class=CsvResponse)
@@ -158,4 +159,5 @@ def tabulate_attendance(
     by_day: Annotated[bool, Query(description="A column for each date taken.")] = False,
 ) -> CsvResponse:
     """The same, as the command line's CSV."""
-    return CsvResponse(gallery.attendance(folders.scanned_files(path)).table(by_day))
+    taken = gallery.attendance(folders.scanned(path), allowed=folders.allowed())
+    return CsvResponse(taken.table(by_day))

@@ -58,11 +58,11 @@ def install_weights(gallery: Served, jobs: Background) -> schemas.Job:
 @router.post("/tag", status_code=202)
 def tag(gallery: Served, folders: Readable, jobs: Background, given: schemas.Tag) -> schemas.Job:
     """Write the names as face tags: in sidecars beside the photos, or inside copies."""
-    files = folders.scanned_files(given.paths)
+    paths = folders.scanned(given.paths)
 
     def work(job: Job) -> Outcome:
         out = folders.new_result("tagged") if given.copies else None
-        done = gallery.tag(files, out=out, track=job.track)
+        done = gallery.tag(paths, out=out, track=job.track, allowed=folders.allowed())
         counts = {"files": len(done.files), "faces": done.faces, "skipped": len(done.failed)}
         return Outcome(counts, done.failed, out)
 
@@ -72,10 +72,11 @@ def tag(gallery: Served, folders: Readable, jobs: Background, given: schemas.Tag
 @router.post("/sort", status_code=202)
 def sort(gallery: Served, folders: Readable, jobs: Background, given: schemas.Sort) -> schemas.Job:
     """Copy scanned files into a folder for each person in them."""
-    files = folders.scanned_files(given.paths)
+    paths = folders.scanned(given.paths)
 
     def work(job: Job) -> Outcome:
-        done = gallery.sort(files, out=(out := folders.new_result("sorted")), track=job.track)
+        out = folders.new_result("sorted")
+        done = gallery.sort(paths, out=out, track=job.track, allowed=folders.allowed())
         counts = {"files": done.copied.total(), "people": len(done.copied)}
         return Outcome(counts | {"skipped": len(done.skipped)}, done.skipped, out)
 
@@ -86,11 +87,13 @@ def sort(gallery: Served, folders: Readable, jobs: Background, given: schemas.So
 def find(gallery: Served, folders: Readable, jobs: Background, given: schemas.Find) -> schemas.Job:
     """Copy the scanned files that show a person."""
     gallery.person(given.name)
-    files = folders.scanned_files(given.paths)
+    paths = folders.scanned(given.paths)
 
     def work(job: Job) -> Outcome:
         out = folders.new_result("photos")
-        done = gallery.find(given.name, files, copy_to=out, track=job.track)
+        done = gallery.find(
+            given.name, paths, copy_to=out, track=job.track, allowed=folders.allowed()
+        )
         return Outcome({"files": len(done.files), "skipped": len(done.skipped)}, done.skipped, out)
 
     return _shown(jobs.start("find", work))
@@ -101,11 +104,11 @@ def blur(gallery: Served, folders: Readable, jobs: Background, given: schemas.Bl
     """Copy scanned photos with faces covered: by default, those of everyone not enrolled."""
     for name in (*given.only, *given.except_for):
         gallery.person(name)
-    files, whom = folders.scanned_files(given.paths), given.model_dump(exclude={"paths"})
+    paths, whom = folders.scanned(given.paths), given.model_dump(exclude={"paths"})
 
     def work(job: Job) -> Outcome:
         out = folders.new_result("blurred")
-        done = gallery.blur(files, out=out, **whom, track=job.track)
+        done = gallery.blur(paths, out=out, **whom, track=job.track, allowed=folders.allowed())
         counts = {"files": len(done.copies), "faces": sum(map(len, done.covered.values()))}
         return Outcome(counts | {"skipped": len(done.skipped)}, done.skipped, out, done.sheets)
 

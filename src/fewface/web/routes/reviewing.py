@@ -61,7 +61,8 @@ def add_face(
 def forget(gallery: Served, folders: Readable, jobs: Background, given: Forgetting) -> Forgotten:
     """Erase what was remembered of some files and folders. The files stay as they are."""
     jobs.require_idle()
-    people, files = gallery.count_people(), gallery.forget(folders.checked(given.paths))
+    people = gallery.count_people()
+    files = gallery.forget(folders.checked(given.paths), missing=given.missing)
     # Their notes may name these files.
     jobs.drop(*jobs)
     return Forgotten(files=files, people=people - gallery.count_people())

@@ -136,6 +136,7 @@ class NewFace(Given):
 
 class Forgetting(Given):
     paths: list[str] = Field(min_length=1)
+    missing: bool = Field(default=False, description="Only the files that are no longer there.")
 
 
 class Forgotten(BaseModel):

@@ -117,6 +117,7 @@ export class PagedList {
 
   /** Of a list that is no longer the one asked for, so that nothing can be done to its items. */
   clear() {
+    this.loader.forget();
     this.items = [];
     this.list.set([]);
     fill(this.#empty);

@@ -32,8 +32,14 @@ export class Loader {
     return this.#running;
   }
 
-  reload() {
+  /** Draw nothing that was asked for until now, and load at the next `refresh`. */
+  forget() {
     this.#loadedKey = undefined;
+    this.#isDue = Boolean(this.#running);
+  }
+
+  reload() {
+    this.forget();
     return this.refresh();
   }
 

@@ -8,6 +8,7 @@ const GIVE_UP_MS = 60_000;
 // A scan changes the gallery all the time, and must not spend its cores on redrawing.
 const SCAN_PAUSE_MS = 3000;
 const PAUSE_A_LOAD = 4;
+const LONGEST_PAUSE_MS = 15_000;
 
 class Store extends EventTarget {
   summary = null;
@@ -52,7 +53,7 @@ class Store extends EventTarget {
       this.#overview = asked;
       this.#quietUntil = Infinity;
       const rest = () => {
-        const pause = PAUSE_A_LOAD * (performance.now() - start);
+        const pause = Math.min(PAUSE_A_LOAD * (performance.now() - start), LONGEST_PAUSE_MS);
         this.#quietUntil = performance.now() + Math.max(pause, this.running ? SCAN_PAUSE_MS : 0);
       };
       asked.answer.catch(() => (asked.stamp = undefined)).then(rest);

@@ -71,7 +71,8 @@ export async function planForm(picks, enrol, done) {
   function onsubmit(event) {
     event.preventDefault();
     status.run("Checking the names", async () => {
-      const faults = await Promise.all(groups.map(faultOf));
+      const faults = [];
+      for (const group of groups) faults.push(await faultOf(group));
       const ready = groups.filter((_, place) => !faults[place]);
       if (ready.length && !(await readyToStart())) return;
       groups = groups.filter((_, place) => faults[place]);
@@ -89,11 +90,10 @@ export async function planForm(picks, enrol, done) {
   return form;
 }
 
-/** The plan's own names are sound; those that were typed are put to the server. */
-async function faultOf({ name, isTyped }) {
+async function faultOf({ name }) {
   if (!name.trim()) return "A name is missing.";
   try {
-    if (isTyped) await get("name", { name });
+    await get("name", { name });
   } catch (problem) {
     if (problem.status !== 422) throw problem;
     return problem.message;
@@ -106,7 +106,7 @@ function row(group) {
     value: group.name,
     placeholder: "Name",
     "aria-label": `Name for ${picks[0].path}`,
-    oninput: ({ target }) => Object.assign(group, { name: target.value, isTyped: true }),
+    oninput: ({ target }) => (group.name = target.value),
   });
   return el(
     "li",

@@ -50,6 +50,7 @@ export class Report {
     rest: async () => {
       await store.refresh();
       this.#isSending = false;
+      this.#draw();
       await this.#loader.reload();
     },
     drop: () => this.#enrolment.dropUnsent(),

@@ -28,8 +28,10 @@ const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrow
 let queue = null;
 let overview = null;
 let drawnHead = "";
+let drawnAnswers = "";
 let answers = [];
 const lastAnswered = [];
+const portraits = new Map();
 
 const status = new Status();
 const head = el("div.queue-head");
@@ -85,7 +87,7 @@ const nextPerson = ({ people }) =>
 async function turnTo(wanted) {
   open(wanted);
   await loader.refresh();
-  await (isGroupList() ? groups : grid.pages).loader.reload();
+  await (isGroupList() ? groups : grid.pages).refresh();
   scrollTo(0, 0);
   if (!isGroupList()) grid.focus();
   catchFocus(head.querySelector("h2"));
@@ -122,6 +124,12 @@ function draw({ counts, shown, person }) {
   drawnHead = look;
   const list = isGroupList() ? groups.node : grid.node;
   if (body.firstChild !== list) fill(body, list);
+  if (JSON.stringify(queue) !== drawnAnswers) drawAnswers();
+  drawChoice();
+}
+
+function drawAnswers() {
+  drawnAnswers = JSON.stringify(queue);
   answers = isGroupList() ? [] : answersHere();
   fill(
     answerButtons,
@@ -129,10 +137,7 @@ function draw({ counts, shown, person }) {
       decisions.keyButton(style, label, key, () => act(grid.chosen)),
     ),
   );
-  drawChoice();
 }
-
-const portraits = new Map();
 
 function drawHead(person, tally) {
   const title = (text, lead) =>
