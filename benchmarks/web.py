@@ -116,7 +116,7 @@ def identify_during(
 def run_load(
     client: httpx.Client, probes: Sequence[bytes], newcomers: Mapping[str, Sequence[bytes]]
 ) -> Load:
-    """Identify for as long as the enrolments last, one straight after another. Errors are raised."""
+    """Identify while photos are enrolled, one straight after another. Any error is raised."""
     enrolments, end = [], time.perf_counter() + LOAD_SECONDS
 
     def enrol() -> None:
