@@ -1,23 +1,17 @@
-"""Scenes to learn from: LFW photos with model-labelled points, disguised, and faceless clutter."""
+"""Scenes to learn from: labelled faces in disguise, and photos and clutter to seek errors in."""
 
+from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from fewface.faces.pose import Frame, Pose, cut, mirrored
-from fewface.images import read_grey
-from fewface.models.weights import ALIGNER, Weights, import_dlib
+from fewface.faces.pose import MEAN_POINTS, Frame, Pose, cut
+from scripts.finder_labels import Labelled
 
 SIDE = 250
-LFW_POSE = Pose(124.5 + 125j, 100)
-LABELLING = Frame(160, 160, 100)
-# People with more photos than this are the ones that figures are reported on.
-MOST_PHOTOS = 10
-# Every tenth person is kept back, to choose thresholds and framing on.
-KEPT_BACK = 10
+PORTRAIT = Frame(SIDE, SIDE, 100)
 
 N_LAMPS = 300
 RELIEF = Frame(96, 112, 64)
@@ -33,41 +27,17 @@ BUMPS = (
 
 
 class Scene(NamedTuple):
-    """A grey picture, and the five points of its central face; None if no face in it is upright."""
+    """A grey picture, and the five points of its central face."""
 
     grey: np.ndarray
-    points: np.ndarray | None
+    points: np.ndarray
 
 
-def development_people(lfw: Path, sample: Path) -> list[list[Path]]:
-    """The photos of each LFW person on whom no figure is reported."""
-    reported = {photo.stem.rpartition("_")[0] for photo in sample.rglob("*.jpg")}
-    folders = [folder for folder in sorted(lfw.iterdir()) if folder.name not in reported]
-    people = [sorted(folder.glob("*.jpg")) for folder in folders]
-    return [photos for photos in people if 0 < len(photos) <= MOST_PHOTOS]
-
-
-def labelled(photos: list[Path], weights: Weights) -> list[Scene]:
-    """Label by dlib's five-point model; drop a photo where its mirror image is labelled unlike."""
-    dlib = import_dlib()
-    model = dlib.shape_predictor(str(weights.folder / ALIGNER))
-    box = dlib.rectangle(26, 30, 133, 137)
-
-    def predict(picture: np.ndarray) -> np.ndarray:
-        parts = model(np.ascontiguousarray(picture), box).parts()
-        return LABELLING.pose.to_face(np.array([complex(part.x, part.y) for part in parts]))
-
-    scenes = []
-    for photo in photos:
-        grey, pose = read_grey(photo), LFW_POSE
-        for _ in range(2):
-            picture = cut(grey, pose, LABELLING)
-            plain, flipped = predict(picture), mirrored(predict(picture[:, ::-1]))
-            points = pose.to_photo((plain + flipped) / 2)
-            pose = Pose.fit(points)
-        if abs(plain - flipped).mean() < 0.035:
-            scenes.append(Scene(grey, points))
-    return scenes
+def portrait(grey: np.ndarray, face: Pose) -> Scene:
+    """The face keeps its tilt, so that its pixels are disturbed as little as may be."""
+    level = Pose(face.centre, face.width)
+    points = PORTRAIT.pose.to_photo(level.to_face(face.to_photo(MEAN_POINTS)))
+    return Scene(cut(grey, level, PORTRAIT), points)
 
 
 def disguised(scene: Scene, rng: np.random.Generator) -> Scene:
@@ -146,16 +116,35 @@ def _lamplit(seed: int) -> np.ndarray:
     return cv2.GaussianBlur(np.maximum(light, 0).astype(np.float32), (0, 0), 0.8)
 
 
-def faceless(scenes: list[Scene], rng: np.random.Generator) -> Scene:
-    """A photo on its side or head, or a heap of scraps of such photos, shapes and writing."""
+def varied(photo: Labelled, rng: np.random.Generator) -> Labelled:
+    """At another size, tilt and light: new errors from the same photo."""
+    height, width = photo.grey.shape
+    zoom, tilt = np.exp(rng.uniform(-0.4, 0.3)), rng.uniform(-0.8, 0.8) * (rng.random() < 0.5)
+    view = Pose(complex(width - 1, height - 1) / 2, np.exp(1j * tilt))
+    frame = Frame(round(zoom * width), round(zoom * height), zoom)
 
-    def overturned() -> np.ndarray:
-        return np.rot90(scenes[rng.integers(len(scenes))].grey, rng.choice([1, 2, 2, 3])).copy()
+    def moved(poses: Sequence[Pose]) -> list[Pose]:
+        return [
+            Pose(frame.pose.to_photo(view.to_face(centre)), zoom * axis / view.axis)
+            for centre, axis in poses
+        ]
 
-    if rng.random() < 0.6:
-        return Scene(_relit(overturned(), LFW_POSE.centre, rng), None)
+    grey = _relit(cut(photo.grey, view, frame, int(rng.integers(256))), frame.pose.centre, rng)
+    return photo._replace(grey=grey, faces=moved(photo.faces), occupied=moved(photo.occupied))
+
+
+def clutter(photos: Sequence[Labelled], rng: np.random.Generator) -> Labelled:
+    """A heap of scraps of photos, with their faces painted out, and of shapes and writing."""
+
+    def scrap() -> np.ndarray:
+        photo = photos[rng.integers(len(photos))]
+        grey = photo.grey.copy()
+        for pose in photo.occupied:
+            _paint(grey, [pose.to_photo(_oval(0, 0.5 + 0.6j, 1))], rng.uniform(0, 255), rng)
+        return np.rot90(cv2.resize(grey, (SIDE, SIDE)), rng.integers(4))
+
     # LFW is enlarged and soft; halving it gives detail as fine as a camera's.
-    grey = cv2.pyrDown(np.block([[overturned() for _ in range(2)] for _ in range(2)]))
+    grey = cv2.pyrDown(np.block([[scrap() for _ in range(2)] for _ in range(2)]))
     if rng.random() < 0.5:
         grey = cv2.addWeighted(grey, rng.uniform(0, 0.6), _noise(grey.shape, rng), 0.7, 0)
     largest = rng.uniform(8, 50)
@@ -167,7 +156,14 @@ def faceless(scenes: list[Scene], rng: np.random.Generator) -> Scene:
         text = "".join(map(chr, rng.integers(40, 123, 12)))
         corner = int(rng.integers(-50, 150)), int(rng.integers(SIDE))
         cv2.putText(grey, text, corner, 0, rng.uniform(0.4, 2), rng.uniform(0, 255), 2)
-    return Scene(_relit(grey, LFW_POSE.centre, rng), None)
+    return Labelled("clutter", "", _relit(grey, PORTRAIT.pose.centre, rng), [], [])
+
+
+def blank(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    """One shade, with anything from no grain or mottling to a great deal."""
+    grain, mottling = 80 * rng.random(2) ** 5
+    grey = 255 * rng.random() ** 2 + grain * rng.normal(size=shape)
+    return (grey + mottling * (_noise(shape, rng) / 64 - 2)).clip(0, 255).astype(np.uint8)
 
 
 def _oval(centre: complex, radii: complex, roundness: float) -> np.ndarray:

@@ -6,13 +6,17 @@ import numpy as np
 from scipy.special import expit
 
 from fewface.faces.pose import MEAN_POINTS, mirrored
-from fewface.models.finder.stages import N_OUTPUTS, Stage, Tables, affine, even_contrast, patches
+from fewface.models.finder.stages import N_OUTPUTS, Stage, Tables, affine, even_contrast
+from fewface.runtime.patches import patches
 
 BATCH = 128
 RATE = 0.02
 HEAD_RATE = 0.003
 MOMENTUM = 0.9
 DECAY = 0.01
+# A face is a turn's own if tilted from it by less than the first, and not if by over the second.
+OWN_TILT, OTHER_TILT = 0.9, 1.2
+UPRIGHT_SHARE = 0.4
 
 
 class Samples(NamedTuple):
@@ -29,7 +33,7 @@ def random_tables(stage: Stage, rng: np.random.Generator) -> Tables:
         weights = rng.normal(0, (2 / n_inputs) ** 0.5, (n_inputs, channels))
         tables.append(np.vstack([weights, np.zeros(channels)]).astype(np.float32))
         channels_in = channels
-    return [*tables, np.zeros((channels_in + 1, N_OUTPUTS), np.float32)]
+    return [*tables, np.zeros((channels_in + 1, len(stage.turns) * N_OUTPUTS), np.float32)]
 
 
 def train(
@@ -44,7 +48,7 @@ def train(
     squares = [np.zeros_like(table) for table in tables]
     losses = []
     for step in range(1, n_steps + 1):
-        slopes, loss = gradients(stage, tables, _batch(mixture, rng))
+        slopes, loss = gradients(stage, tables, _batch(stage, mixture, rng))
         pace = min(step / 100, 1 - step / n_steps)
         for table, slope, momentum, square in zip(tables, slopes, momenta, squares, strict=True):
             momentum += (1 - MOMENTUM) * (slope - momentum)
@@ -56,8 +60,8 @@ def train(
                 table[:-1] *= 1 - pace * RATE * DECAY
                 table[:-1] -= pace * RATE * _orthogonal(momentum[:-1])
         losses.append(loss)
-        if step % 1000 == 0:
-            verdict, error = np.mean(losses[-1000:], axis=0)
+        if step % 2000 == 0:
+            verdict, error = np.mean(losses[-2000:], axis=0)
             print(f"{stage.name} {step}/{n_steps}: log loss {verdict:.4f}, point error {error:.4f}")
 
 
@@ -69,14 +73,17 @@ def gradients(stage: Stage, tables: Tables, batch: Samples) -> tuple[Tables, tup
         inputs.append(patches(values[-1], size, stride))
         values.append(np.maximum(affine(inputs[-1], table), 0))
     inputs.append(values[-1])
-    outputs = affine(values[-1], tables[-1])[:, 0, 0]
+    outputs = affine(values[-1], tables[-1]).reshape(len(batch.points), -1, N_OUTPUTS)
 
-    is_face = ~np.isnan(batch.points[:, 0])
-    miss = np.where(is_face[:, None], stage.points(outputs[:, 1:]) - batch.points, 0) / stage.unit
+    points = batch.points[:, None] / np.array(stage.turns)[:, None]
+    tilts = abs(np.angle(points @ (MEAN_POINTS - MEAN_POINTS.mean()).conj()))
+    is_face = tilts < OWN_TILT
+    counts = is_face | ~(tilts < OTHER_TILT)
+    miss = np.where(is_face[..., None], stage.points(outputs[..., 1:]) - points, 0) / stage.unit
     pull = miss / np.hypot(abs(miss), 0.2) / len(MEAN_POINTS)
-    slope = np.column_stack([expit(outputs[:, 0]) - is_face, pull.real, pull.imag])
-    slope = slope.astype(np.float32) / len(slope)
-    log_loss = np.logaddexp(0, np.where(is_face, -1, 1) * outputs[:, 0]).mean()
+    slope = np.dstack([counts * (expit(outputs[..., 0]) - is_face), pull.real, pull.imag])
+    slope = slope.reshape(len(slope), -1).astype(np.float32) / len(slope)
+    log_loss = np.logaddexp(0, np.where(is_face, -1, 1) * outputs[..., 0])[counts].mean()
 
     slopes = []
     for layer in reversed(range(len(tables))):
@@ -115,9 +122,15 @@ def _orthogonal(matrix: np.ndarray) -> np.ndarray:
     return matrix @ (total / np.sqrt(norm))
 
 
-def _batch(mixture: list[tuple[Samples, float]], rng: np.random.Generator) -> Samples:
+def _batch(stage: Stage, mixture: list[tuple[Samples, float]], rng: np.random.Generator) -> Samples:
     chosen = [(s, rng.integers(len(s.points), size=round(share * BATCH))) for s, share in mixture]
     pictures = np.concatenate([samples.pictures[rows] for samples, rows in chosen])
     points = np.concatenate([samples.points[rows] for samples, rows in chosen])
     pictures[::2], points[::2] = pictures[::2, :, ::-1], mirrored(points[::2])
+    if len(stage.turns) > 1:
+        turned = (1 - UPRIGHT_SHARE) / 3
+        quarters = rng.choice(4, len(points), p=[UPRIGHT_SHARE, turned, turned, turned])
+        for count in (1, 2, 3):
+            pictures[quarters == count] = np.rot90(pictures[quarters == count], count, (1, 2))
+            points[quarters == count] *= (-1j) ** count
     return Samples(pictures, points)

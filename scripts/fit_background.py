@@ -1,9 +1,9 @@
-"""Fit the default method's mean face and main variations: src/fewface/methods/background.npz.
+"""Fit the default method's mean face and main variations: methods/default/background.npz.
 
     python -m scripts.fit_background LFW LFW_SAMPLE
 
-It takes one photo each of LFW people on whom no figure is reported. Run it whenever the texture
-or the gallery's crop changes, then fit_stranger_priors.
+It takes one photo each of LFW's development people. Run it whenever the texture or the gallery's
+crop changes.
 """
 
 import argparse
@@ -13,13 +13,12 @@ import cv2
 import numpy as np
 from sklearn.decomposition import PCA
 
-from fewface.errors import PhotoError
-from fewface.images import find_faces
+from fewface.images import read_photo
 from fewface.methods.default import filters
 from fewface.methods.default.texture import CELLS, CHANNELS, describe
-from scripts.finder_scenes import development_people
+from fewface.models.finder.detector import Finder
+from scripts.development import central_face, lfw_people
 
-PEOPLE = 2000
 DIRECTIONS = 32
 LEVELS = 31
 
@@ -40,14 +39,9 @@ def main() -> None:
     parser.add_argument("lfw_sample", type=Path)
     args = parser.parse_args()
     rng, rows = np.random.default_rng(0), []
-    # People with five photos or more are kept for tuning.
-    people = [photos for photos in development_people(args.lfw, args.lfw_sample) if len(photos) < 5]
-    for person in rng.permutation(len(people))[:PEOPLE]:
-        try:
-            largest = find_faces(people[person][0], min_face=80)[0]
-        except PhotoError:
-            continue
-        rows.append(describe(reframed(largest.crop, rng)[None]).ravel())
+    for photos in lfw_people(args.lfw, args.lfw_sample):
+        if face := central_face(Finder(), read_photo(photos[0])):
+            rows.append(describe(reframed(face.crop, rng)[None]).ravel())
     pca = PCA(DIRECTIONS, random_state=0).fit(np.array(rows, np.float32))
     scaled = pca.components_ * np.sqrt(pca.explained_variance_)[:, None]
     variation = scaled.reshape(DIRECTIONS, CELLS, CHANNELS)

@@ -1,36 +1,34 @@
-"""Fit the face finder's tables, in src/fewface/images/tables, in some 15 minutes on one core.
+"""Fit the built-in finder's tables, in src/fewface/models/finder/tables: 15 minutes of one core.
 
-    python -m scripts.fit_finder LFW LFW_SAMPLE
+    python -m scripts.fit_finder DATA LFW_SAMPLE WEIGHTS [--cache DIR] [--stages STAGE...]
 
-LFW is the unpacked Labeled Faces in the Wild; the people with a photo under LFW_SAMPLE are left
-out. Needs dlib and `fewface weights`, for the labels.
+DATA holds lfw, AR, CroppedYale, wider and wider-boxes.txt; the people with a photo under
+LFW_SAMPLE are left out. YuNet, from WEIGHTS, labels the faces. The tables of fit_tables depend on
+the aligner's, so run that afterwards.
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from joblib import Memory
 
-from fewface.faces.pose import MEAN_POINTS, Pose, cut
+from fewface.faces.pose import MEAN_POINTS, TURNS, Frame, Pose, cut
 from fewface.models.finder import locating, stages
 from fewface.models.finder.stages import ALIGN, CHECK, SCAN, Stage, Tables
-from fewface.models.weights import load_weights
-from scripts.finder_scenes import (
-    KEPT_BACK,
-    SIDE,
-    Scene,
-    development_people,
-    disguised,
-    faceless,
-    hardened,
-    labelled,
-)
+from scripts.finder_labels import Labelled, labelled_photos
+from scripts.finder_scenes import Scene, blank, clutter, disguised, hardened, portrait, varied
 from scripts.finder_training import Samples, random_tables, train
 
 TABLES = Path(stages.__file__).with_name("tables")
-SMALLEST_MINED = 22
+SMALLEST_MINED, MOST_MINED = 20, 150_000
+# Every tenth person and event photo is kept back, to choose thresholds on.
+KEPT_BACK = 10
+# How often a face is drawn. Event photos have the few profiles and the real blur.
+DRAWS = {"LFW": 1, "WIDER": 4, "AR": 0.5, "Yale B": 0.5}
+SCRAP = Frame(48, 48, 48)
 
 Place = tuple[np.ndarray, Pose]
 
@@ -59,19 +57,25 @@ class ScanJitter:
 
 def faces(
     stage: Stage,
-    scenes: list[Scene],
+    photos: list[Labelled],
     jitter: Jitter | ScanJitter,
     rounds: int,
     rng: np.random.Generator,
 ) -> Samples:
     pictures, points = [], []
-    for scene in scenes * rounds:
-        grey, true_points = (disguised if stage is SCAN else hardened)(scene, rng)
-        true_pose = Pose.fit(true_points)
-        for _ in range(3):
-            pose = jitter.move(true_pose, rng)
-            pictures.append(cut(grey, pose, stage.frame))
-            points.append(pose.to_face(true_points))
+    for photo in photos:
+        # The studio photos have disguises and harsh light of their own.
+        spoil: Callable[..., Scene] = (
+            hardened if photo.kind == "LFW" and stage is not SCAN else disguised
+        )
+        for face in photo.faces:
+            scene = portrait(photo.grey, face)
+            for _ in range(round(rounds * DRAWS[photo.kind])):
+                grey, true_points = scene if rng.random() < 0.25 else spoil(scene, rng)
+                true_pose = Pose.fit(true_points)
+                for pose in (jitter.move(true_pose, rng) for _ in range(4)):
+                    pictures.append(cut(grey, pose, stage.frame))
+                    points.append(pose.to_face(true_points))
     return Samples(np.array(pictures), np.array(points))
 
 
@@ -81,41 +85,61 @@ def non_faces(stage: Stage, places: list[Place], rounds: int, rng: np.random.Gen
     return Samples(np.array(pictures), np.full((len(pictures), len(MEAN_POINTS)), np.nan + 0j))
 
 
-def mixed_scenes(scenes: list[Scene], count: int, rng: np.random.Generator) -> Iterable[Scene]:
-    for index in rng.integers(len(scenes), size=count):
-        yield disguised(scenes[index], rng) if rng.random() < 0.3 else faceless(scenes, rng)
+def backdrops(photos: list[Labelled], count: int, rng: np.random.Generator) -> Iterator[Labelled]:
+    """Portraits, event photos and clutter, to seek errors in."""
+    events, portraits = ([own for own in photos if own.kind == kind] for kind in ("WIDER", "LFW"))
+    for chance in rng.random(count):
+        among = events if chance < 0.2 else portraits
+        yield varied(among[rng.integers(len(among))], rng) if chance < 0.75 else clutter(among, rng)
 
 
-def is_faceless(scene: Scene, pose: Pose) -> bool:
-    """Bystanders are not labelled, so of a real scene only the central person can be trusted."""
-    if scene.points is None:
-        return True
-    face = Pose.fit(scene.points)
-    place, size = face.to_face(pose.centre), pose.width / face.width
-    on_the_person = abs(place.real) < 0.6 and -0.8 < place.imag < 1.4
-    return on_the_person and (abs(place) > 0.45 or not 0.5 < size < 2)
+def is_faceless(photo: Labelled, pose: Pose) -> bool:
+    return not any(_is_at(other, pose) for other in (*photo.faces, *photo.occupied))
 
 
-def random_places(scenes: list[Scene], count: int, rng: np.random.Generator) -> list[Place]:
+def _is_at(face: Pose, pose: Pose) -> bool:
+    return abs(face.to_face(pose.centre)) < 0.55 and 0.45 < pose.width / face.width < 2.2
+
+
+def random_places(photos: list[Labelled], count: int, rng: np.random.Generator) -> list[Place]:
     places = []
-    for scene in mixed_scenes(scenes, count, rng):
+    for photo in backdrops(photos, count, rng):
+        height, width = photo.grey.shape
         for x, y, size in rng.random((20, 3)):
-            pose = Pose(SIDE * complex(x, y), 15 * 8**size)
-            if is_faceless(scene, pose):
-                places.append((scene.grey, pose))
+            pose = Pose(complex(x * width, y * height), 15 * 8**size)
+            if is_faceless(photo, pose):
+                places.append((photo.grey, pose))
     return places
 
 
-def false_hits(scenes: list[Scene], count: int, rng: np.random.Generator) -> list[Place]:
-    """Where the scan, as last saved, comes near to seeing a face and there is none."""
-    places = [
-        (scene.grey, hit.pose)
-        for scene in mixed_scenes(scenes, count, rng)
-        for hit in locating.scan(scene.grey, SMALLEST_MINED, threshold=-1.5)
-        if is_faceless(scene, hit.pose)
+def false_hits(
+    photos: list[Labelled], count: int, least: float, rng: np.random.Generator
+) -> list[Place]:
+    """Where the scan, as last saved, comes nearest to seeing a face, and there is none."""
+    found = [
+        (score, photo.grey, pose)
+        for photo in backdrops(photos, count, rng)
+        for score, pose in locating.scan(photo.grey, SMALLEST_MINED, least)
+        if is_faceless(photo, pose)
     ]
-    print(f"{len(places)} false hits in {count} scenes")
-    return places
+    print(f"{len(found)} false hits in {count} scenes")
+    return [(grey, pose) for _, grey, pose in sorted(found, key=lambda own: -own[0])[:MOST_MINED]]
+
+
+def faceless_crops(photos: list[Labelled], count: int, rng: np.random.Generator) -> list[Place]:
+    """Blank pictures and scraps of photos. The scan passes none on, but crops are not scanned."""
+    scraps = [cut(grey, pose, SCRAP) for grey, pose in random_places(photos, count // 20, rng)]
+    crops = scraps + [blank(SCRAP[:2], rng) for _ in range(count // 2)]
+    middle = SCRAP.pose.centre
+    return [(crop, Pose(middle, SCRAP.width * rng.uniform(0.4, 1.2))) for crop in crops]
+
+
+def overturned_faces(photos: list[Labelled], rng: np.random.Generator) -> list[Place]:
+    return [
+        (photo.grey, Pose(face.centre, face.axis * rng.choice(TURNS[1:])))
+        for photo in photos
+        for face in photo.faces
+    ]
 
 
 def hardest(places: list[Place], share: float) -> list[Place]:
@@ -131,53 +155,68 @@ def save(stage: Stage, tables: Tables) -> None:
     stages.shipped_tables.cache_clear()
 
 
-def fit_scan(scenes: list[Scene], rng: np.random.Generator) -> None:
+def fit_scan(photos: list[Labelled], rng: np.random.Generator) -> None:
     tables = random_tables(SCAN, rng)
-    real = faces(SCAN, scenes, ScanJitter(), 6, rng)
-    easy = non_faces(SCAN, random_places(scenes, 6000, rng), 1, rng)
-    train(SCAN, tables, [(real, 0.35), (easy, 0.65)], 2000, rng)
-    save(SCAN, tables)
-    # The scan itself sees a hit upright, whatever tilt it then reports.
-    places = [(grey, Pose(p.centre, p.width)) for grey, p in false_hits(scenes, 3000, rng)]
-    hard = non_faces(SCAN, places, 2, rng)
-    train(SCAN, tables, [(real, 0.4), (easy, 0.2), (hard, 0.4)], 10_000, rng)
+    real = faces(SCAN, photos, ScanJitter(), 10, rng)
+    easy = non_faces(SCAN, random_places(photos, 4000, rng), 1, rng)
+    train(SCAN, tables, [(real, 0.35), (easy, 0.65)], 3000, rng)
+    places: list[Place] = []
+    for count, least, n_steps in (1000, -0.5, 4000), (2000, -1, 16_000):
+        save(SCAN, tables)
+        # The scan itself sees a hit level, whatever tilt it then reports.
+        places += [
+            (grey, Pose(p.centre, p.width)) for grey, p in false_hits(photos, count, least, rng)
+        ]
+        hard = non_faces(SCAN, places, 2, rng)
+        train(SCAN, tables, [(real, 0.45), (easy, 0.15), (hard, 0.4)], n_steps, rng)
     save(SCAN, tables)
 
 
-def fit_check(scenes: list[Scene], places: list[Place], rng: np.random.Generator) -> list[Place]:
-    """Returns the hardest of `places`."""
+def fit_check(photos: list[Labelled], places: list[Place], rng: np.random.Generator) -> None:
     tables = random_tables(CHECK, rng)
-    real = faces(CHECK, scenes, Jitter(0.07, 0.11, 0.2), 7, rng)
-    easy = non_faces(CHECK, places, 2, rng)
-    train(CHECK, tables, [(real, 0.55), (easy, 0.45)], 1500, rng)
+    real = faces(CHECK, photos, Jitter(0.07, 0.11, 0.2), 12, rng)
+    easy = non_faces(CHECK, places, 1, rng)
+    crops = non_faces(CHECK, faceless_crops(photos, 30_000, rng), 1, rng)
+    train(CHECK, tables, [(real, 0.5), (easy, 0.45), (crops, 0.05)], 2000, rng)
     save(CHECK, tables)
-    hard_places = hardest(places, 0.15)
-    hard = non_faces(CHECK, hard_places, 4, rng)
-    train(CHECK, tables, [(real, 0.6), (easy, 0.2), (hard, 0.2)], 6000, rng)
+    hard = non_faces(CHECK, hardest(places, 0.15), 4, rng)
+    train(CHECK, tables, [(real, 0.45), (easy, 0.28), (hard, 0.2), (crops, 0.07)], 12_000, rng)
     save(CHECK, tables)
-    return hard_places
 
 
-def fit_align(scenes: list[Scene], places: list[Place], rng: np.random.Generator) -> None:
+def fit_align(photos: list[Labelled], places: list[Place], rng: np.random.Generator) -> None:
     tables = random_tables(ALIGN, rng)
-    real = faces(ALIGN, scenes, Jitter(0.025, 0.05, 0.06), 10, rng)
-    train(ALIGN, tables, [(real, 0.875), (non_faces(ALIGN, places, 2, rng), 0.125)], 8000, rng)
+    real = faces(ALIGN, photos, Jitter(0.025, 0.05, 0.08), 10, rng)
+    hard = non_faces(ALIGN, hardest(places, 0.2), 2, rng)
+    train(ALIGN, tables, [(real, 0.8), (hard, 0.2)], 6000, rng)
     save(ALIGN, tables)
 
 
+def to_fit_on(photos: list[Labelled]) -> list[Labelled]:
+    kept_back = set(list(dict.fromkeys(photo.person for photo in photos))[::KEPT_BACK])
+    return [photo for photo in photos if photo.person not in kept_back]
+
+
 def main() -> None:
+    names = [stage.name for stage in (SCAN, CHECK, ALIGN)]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lfw", type=Path)
+    parser.add_argument("data", type=Path)
     parser.add_argument("lfw_sample", type=Path)
-    arguments = parser.parse_args()
-    people = development_people(arguments.lfw, arguments.lfw_sample)
-    del people[::KEPT_BACK]
-    scenes = labelled([photo for photos in people for photo in photos], load_weights())
-    print(f"{len(scenes)} labelled photos of {len(people)} people")
-    fit_scan(scenes, np.random.default_rng(0))
-    places = false_hits(scenes, 7000, np.random.default_rng(1))
-    hard_places = fit_check(scenes, places, np.random.default_rng(2))
-    fit_align(scenes, hard_places, np.random.default_rng(3))
+    parser.add_argument("weights", type=Path)
+    parser.add_argument("--cache", type=Path, help="a folder to keep the labelled photos in")
+    parser.add_argument("--stages", nargs="+", choices=names, default=names)
+    args = parser.parse_args()
+    label = Memory(args.cache, verbose=0).cache(labelled_photos)
+    photos = to_fit_on(label(args.data, args.lfw_sample, args.weights))
+    print(f"{sum(len(photo.faces) for photo in photos)} faces in {len(photos)} photos")
+    if SCAN.name in args.stages:
+        fit_scan(photos, np.random.default_rng(0))
+    rng = np.random.default_rng(1)
+    places = false_hits(photos, 5000, -1.25, rng) + 3 * overturned_faces(photos, rng)
+    if CHECK.name in args.stages:
+        fit_check(photos, places, np.random.default_rng(2))
+    if ALIGN.name in args.stages:
+        fit_align(photos, places, np.random.default_rng(3))
 
 
 if __name__ == "__main__":

@@ -22,21 +22,24 @@ def test_a_layer_is_a_strided_correlation(size, stride, channels):
 def test_scanning_equals_looking_at_each_window():
     picture = np.random.default_rng(0).integers(256, size=(1, 48, 56), dtype=np.uint8)
     scores, _ = SCAN.look(picture)
-    for row, column in np.ndindex(scores.shape[1:]):
+    for row, column in np.ndindex(scores.shape[1:3]):
         window = picture[:, SCAN_STRIDE * row :, SCAN_STRIDE * column :][:, :32, :32]
-        assert np.isclose(SCAN.look(window.copy())[0].item(), scores[0, row, column], atol=1e-3)
+        assert np.allclose(SCAN.look(window.copy())[0], scores[0, row, column], atol=1e-3)
 
 
 def test_training_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
     tables = [rng.normal(t, 0.05) for t in random_tables(SCAN, rng)]
     pictures = rng.integers(256, size=(4, 32, 32), dtype=np.uint8)
-    points = MEAN_POINTS + np.array([[0.1], [-0.1j], [np.nan], [np.nan]])
+    points = (MEAN_POINTS + np.array([[0.1], [-0.1j], [np.nan], [np.nan]])) * [[1], [1j], [1], [1]]
+    is_face = np.zeros((4, 4), bool)
+    is_face[0, SCAN.turns.index(1)] = is_face[1, SCAN.turns.index(1j)] = True
 
     def loss(tables):
         scores, shifts = (output[:, 0, 0] for output in SCAN.look(pictures, tables))
-        miss = abs(SCAN.points(shifts) - points)[:2] / SCAN.unit
-        return (np.logaddexp(0, scores * [-1, -1, 1, 1]).sum() + np.hypot(miss, 0.2).sum() / 5) / 4
+        miss = abs(SCAN.points(shifts[is_face]) * [[1], [1j]] - points[:2]) / SCAN.unit
+        verdicts = np.logaddexp(0, np.where(is_face, -scores, scores))
+        return (verdicts.sum() + np.hypot(miss, 0.2).sum() / 5) / 4
 
     slopes, _ = gradients(SCAN, tables, Samples(pictures, points))
     for layer, slope in enumerate(slopes):

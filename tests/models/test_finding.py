@@ -10,8 +10,11 @@ from PIL import ExifTags, Image
 
 from fewface.errors import InputError, PhotoError
 from fewface.images import CROP_SHAPE, Face, find_faces, read_photo, ready_face
+from fewface.models.finder.detector import Finder
 from tests.models import scenes
 from tests.models.scenes import covers, group_photo, people, scenery
+
+PLACES = [(y, x) for y in range(0, 301, 100) for x in range(0, 541, 90)]
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +27,8 @@ def portrait():
     return scenes.portrait()
 
 
-def likeness(first, second):
-    return np.corrcoef(first.crop.ravel(), second.crop.ravel())[0, 1]
+def likeness(first, second, part=...):
+    return np.corrcoef(first.crop[part].ravel(), second.crop[part].ravel())[0, 1]
 
 
 @pytest.mark.parametrize(("every", "tilt", "share"), [(6, 0, 0.98), (12, 35, 0.95)])
@@ -40,12 +43,35 @@ def test_central_faces_of_everyday_photos_are_found(lfw, every, tilt, share):
     assert np.mean([is_found(*numbered) for numbered in enumerate(lfw[::every])]) >= share
 
 
-@pytest.mark.parametrize(("width", "min_face"), [(120, None), (44, None), (28, 26)])
+@pytest.mark.parametrize(("width", "min_face"), [(120, None), (44, None), (28, 24)])
 def test_a_group_photo_gives_its_faces_and_nothing_else(width, min_face):
     canvas, middles = group_photo(width)
     faces = find_faces(canvas, min_face=min_face)
     assert len(faces) == len(middles)
     assert all(any(covers(face.box, middle, width) for face in faces) for middle in middles)
+
+
+@pytest.mark.parametrize(
+    ("quarters", "turns"), [(1, [1]), (2, [1]), (3, [1]), (0, [1, 1j, -1j, -1])]
+)
+def test_faces_are_cut_out_upright_whichever_way_each_lies(quarters, turns):
+    faces = find_faces(np.rot90(group_photo(60, turns * 12)[0], quarters), min_face=50)
+    assert len(faces) == 12
+    for upright in find_faces(group_photo(60)[0], min_face=50):
+        # The corners show the backdrop, which does not turn with a face.
+        assert max(likeness(face, upright, np.s_[:64, 10:-10]) for face in faces) > 0.9
+
+
+@pytest.mark.parametrize(("width", "smear"), [(24, 0.1), (50, 3)])
+def test_a_thorough_search_finds_smaller_and_more_doubtful_faces(width, smear):
+    canvas, middles = group_photo(width)
+    canvas = cv2.GaussianBlur(canvas, (0, 0), smear)
+
+    def count(thorough):
+        found = Finder().detect(canvas, 40, thorough)
+        return sum(any(covers(one.box, middle, width) for one in found) for middle in middles)
+
+    assert count(thorough=False) < count(thorough=True) >= 10
 
 
 @given(st.floats(-40, 40), st.floats(0.6, 4), st.integers(-30, 30), st.sampled_from([0, 1, 2, 3]))
@@ -78,7 +104,8 @@ def test_faces_come_largest_first_with_boxes_inside_the_photo(portrait):
 
 def test_scenery_and_noise_hold_no_face():
     noise = np.random.default_rng(0).integers(256, size=(400, 500), dtype=np.uint8)
-    for picture in (*scenery(), noise, np.zeros((90, 900)), np.ones((1, 1))):
+    turned = [np.rot90(picture, quarters) for picture in scenery() for quarters in range(4)]
+    for picture in (*turned, noise, np.zeros((90, 900)), np.ones((1, 1))):
         with pytest.raises(PhotoError, match=r"No face of \d+ pixels") as caught:
             find_faces(picture)
         assert caught.value.cause == "no-face"
@@ -94,6 +121,23 @@ def test_a_tight_crop_gives_much_the_same_face_whether_found_or_taken_as_ready()
     alike = [likeness(find_faces(own[0])[0], ready_face(own[0])) for own in people()]
     assert np.median(alike) > 0.98
     assert min(alike) > 0.85
+
+
+def test_crops_are_made_out_even_when_tiny_dark_or_half_covered():
+    for crop, *_ in people():
+        glasses, scarf = crop.copy(), crop.copy()
+        glasses[42:60, 14:42] = glasses[42:60, 50:78] = scarf[76:] = 20
+        tiny = cv2.resize(crop[20:, :], (32, 32), interpolation=cv2.INTER_AREA)
+        assert all(Finder().align(own) for own in (crop, glasses, scarf, tiny, crop // 8))
+
+
+def test_no_face_is_made_out_in_flat_squares_noise_or_scenery():
+    rng = np.random.default_rng(0)
+    crops = [np.full((100, 100, 3), level, np.uint8) for level in (0, 10, 128, 255)]
+    crops += [rng.integers(top, size=(64, 64, 3), dtype=np.uint8) for top in (3, 20, 256)]
+    for picture in scenery():
+        crops += [picture, *(picture[y : y + 120, x : x + 100] for y, x in PLACES)]
+    assert not any(Finder().align(crop) for crop in crops)
 
 
 def test_a_ready_crop_matches_the_face_in_its_photo(portrait):

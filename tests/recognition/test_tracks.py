@@ -155,7 +155,7 @@ def test_enrolled_people_are_named_and_strangers_are_not(film, gallery):
 
 def test_memory_does_not_grow_with_length(film):
     def peak(seconds):
-        clip = film(shot(seconds, 0, (photo(0), LEFT)))
+        clip = film([frame(0, (photo(0), LEFT))] * seconds * RATE)
         tracemalloc.start()
         (_,) = tracks_of(clip)
         _, most = tracemalloc.get_traced_memory()
@@ -163,8 +163,8 @@ def test_memory_does_not_grow_with_length(film):
         return most
 
     peak(1)
-    # Less than a stored face for each search, or two glances.
-    assert peak(20) < peak(5) + 100_000
+    # Less than a stored face for each search, or one glance.
+    assert peak(24) < peak(9) + 40_000
 
 
 def test_a_damaged_end_gives_the_tracks_before_it_and_a_warning(film, gallery):

@@ -4,12 +4,14 @@ import cv2
 import numpy as np
 
 from fewface.faces.pose import Pose
-from fewface.models.finder.locating import locate, locate_in_crop, locate_turned
+from fewface.models.finder.locating import THOROUGH, USUAL, locate, locate_in_crop
 from fewface.models.protocols import Detection
 
 # The smallest face sought by default: this share of the photo's shorter side, within bounds.
 USUAL_SHARE = 1 / 36
 USUAL_BOUNDS = (40, 80)
+# A thorough search goes down to this share of the smallest face, as far as faces can be made out.
+THOROUGH_SHARE, NARROWEST_SEEN = 0.5, 16
 # From brow to chin and cheek to cheek, in face widths.
 BOX_MIDDLE, BOX_SIDE = 0.08j, 1.06
 
@@ -23,7 +25,10 @@ class Finder:
 
     def detect(self, photo: np.ndarray, min_face: float, thorough: bool) -> list[Detection]:
         grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY)
-        poses = locate(grey, min_face) or locate_turned(grey, min_face)
+        if thorough:
+            poses = locate(grey, max(THOROUGH_SHARE * min_face, NARROWEST_SEEN), THOROUGH)
+        else:
+            poses = locate(grey, min_face, USUAL)
         return [Detection(pose, _box(pose)) for pose in poses]
 
     def align(self, crop: np.ndarray) -> Pose | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fewface.faces.pose import Frame, Pose, cut, distinct, mirrored
+from fewface.faces.pose import TURNS, Frame, Pose, cut, distinct, mirrored
 from fewface.models.finder.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
 
 # Each scan covers faces this much narrower or wider than its own width.
@@ -15,35 +15,47 @@ REACH = 2**0.25
 # Scan positions each way at a time, which bounds memory and stays in the cache.
 TILE = 96
 BATCH = 64
-# Where nothing was found, a second look seeks faces of this share of the shorter side.
-SECOND_LOOK_SHARE = 1 / 10
 # Where a face may be in a crop and how wide, over the crop's mean side.
 CROP_GUESSES = ((0, 0.8), (0, 0.6), (0, 0.45), (-0.08j, 1.1), (0.08j, 0.8), (-0.12j, 0.8))
 LEAST_FILL = 0.25
 
-SCAN_THRESHOLD = -0.5
-CHECK_THRESHOLD = -3.0
-FACE_THRESHOLD = 2.0
-CROP_THRESHOLD = -2.0
+CROP_THRESHOLD = 2.5
 SURROUNDINGS = Frame(112, 112, 60)
+
+
+class Thresholds(NamedTuple):
+    """Scores to pass: the first two stages, and then all of them."""
+
+    scan: float
+    check: float
+    beside_sure: float
+    """For a face that lies as the photo's sure faces do."""
+    alone: float
+    """For an upright face in a photo with no sure one."""
+    sure: float
+
+
+USUAL = Thresholds(scan=-1, check=-3.5, beside_sure=0, alone=1.5, sure=3)
+THOROUGH = Thresholds(scan=-2, check=-5, beside_sure=-3.5, alone=-3, sure=1)
 
 
 class Hit(NamedTuple):
     score: float
     pose: Pose
 
-
-def locate(grey: np.ndarray, min_face: float, turn: complex = 1) -> list[Pose]:
-    """Faces about `min_face` pixels wide or more, within some 45 degrees of `turn` (1: upright)."""
-    hits = review(CHECK, grey, scan(grey, min_face, turn))
-    hits = best_apart([hit for hit in hits if hit.score > CHECK_THRESHOLD])
-    return [hit.pose for hit in best_apart(align(grey, hits)) if hit.score > FACE_THRESHOLD]
+    @property
+    def turn(self) -> complex:
+        return max(TURNS, key=lambda turn: (self.pose.axis / turn).real)
 
 
-def locate_turned(grey: np.ndarray, min_face: float) -> list[Pose]:
-    """The larger faces of a photo that lies on its side or head, as scans often do."""
-    smallest = max(min_face, min(grey.shape) * SECOND_LOOK_SHARE)
-    return max((locate(grey, smallest, turn) for turn in (1j, -1j, -1)), key=len)
+def locate(grey: np.ndarray, min_face: float, least: Thresholds) -> list[Pose]:
+    """Faces about `min_face` pixels wide or more, whichever way each lies."""
+    hits = review(CHECK, grey, scan(grey, min_face, least.scan))
+    hits = best_apart(align(grey, best_apart([hit for hit in hits if hit.score > least.check])))
+    # Scenery passes for a face most where any turn will do, and in photos that show nobody.
+    sure = [hit.turn for hit in hits if hit.score > least.sure]
+    turn, usual = max(TURNS, key=sure.count), least.beside_sure if sure else least.alone
+    return [hit.pose for hit in hits if hit.score > (usual if hit.turn == turn else least.sure)]
 
 
 def locate_in_crop(grey: np.ndarray) -> Pose | None:
@@ -78,35 +90,35 @@ def align(grey: np.ndarray, hits: Sequence[Hit]) -> list[Hit]:
     return [Hit((a.score + c.score) / 2, a.pose) for a, c in zip(aligned, checked, strict=True)]
 
 
-def scan(
-    grey: np.ndarray, min_face: float, turn: complex = 1, threshold: float = SCAN_THRESHOLD
-) -> list[Hit]:
-    """Whatever looks at all like a face."""
-    hits: list[Hit] = []
+def scan(grey: np.ndarray, min_face: float, threshold: float) -> list[Hit]:
+    """Whatever looks at all like a face, lying any way."""
+    hits: list[list[Hit]] = [[] for _ in SCAN.turns]
     width = min_face * REACH
     while width < min(grey.shape) * REACH**2:
-        for pose, frame in _tiles(grey.shape, width * turn):
+        for pose, frame in _tiles(grey.shape, width):
             [scores], [shifts] = SCAN.look(cut(grey, pose, frame)[None])
-            rows, columns = np.nonzero(scores > threshold)
+            seen = rows, columns, turns = np.nonzero(scores > threshold)
             offsets = (columns + 1j * rows) * (SCAN_STRIDE / frame.scale)
-            points = pose.to_photo(offsets[:, None] + SCAN.points(shifts[rows, columns]))
-            hits += map(Hit, scores[rows, columns].tolist(), map(Pose.fit, points))
+            points = np.take(SCAN.turns, turns)[:, None] * SCAN.points(shifts[seen])
+            poses = map(Pose.fit, pose.to_photo(offsets[:, None] + points))
+            for turn, hit in zip(turns, map(Hit, scores[seen].tolist(), poses), strict=True):
+                hits[turn].append(hit)
         width *= REACH**2
-    return best_apart(hits, apart=0.25, unlike=1.4)
+    # Turn by turn, since the check is the better judge of which way a face lies.
+    return [hit for alike in hits for hit in best_apart(alike, apart=0.25, unlike=1.4)]
 
 
-def _tiles(shape: tuple[int, ...], axis: complex) -> Iterator[tuple[Pose, Frame]]:
+def _tiles(shape: tuple[int, ...], face_width: float) -> Iterator[tuple[Pose, Frame]]:
     """Views that cover a photo, each with the pose of its first scan position."""
-    stride = axis * SCAN_STRIDE / SCAN.frame.scale
-    extent = complex(shape[1], shape[0]) / stride
-    n_columns, n_rows = (round(abs(side)) for side in (extent.real, extent.imag))
+    stride = face_width * SCAN_STRIDE / SCAN.frame.scale
+    n_rows, n_columns = (round(side / stride) for side in shape)
     first = (complex(shape[1] - 1, shape[0] - 1) - stride * complex(n_columns - 1, n_rows - 1)) / 2
     for row, column in product(range(0, n_rows, TILE), range(0, n_columns, TILE)):
         across = (min(TILE, n_columns - column) - 1) * SCAN_STRIDE
         down = (min(TILE, n_rows - row) - 1) * SCAN_STRIDE
         width, height, scale, _ = SCAN.frame
         frame = Frame(width + across, height + down, scale, complex(across, down) / (2 * scale))
-        yield Pose(first + stride * complex(column, row), axis), frame
+        yield Pose(first + stride * complex(column, row), face_width), frame
 
 
 def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = False) -> list[Hit]:
@@ -117,7 +129,7 @@ def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = F
         pictures = np.stack([cut(grey, pose, stage.frame) for pose in poses])
         if mirror:
             pictures = np.concatenate([pictures, pictures[..., ::-1]])
-        scores, shifts = (output[:, 0, 0] for output in stage.look(pictures))
+        scores, shifts = (output[:, 0, 0, 0] for output in stage.look(pictures))
         points = stage.points(shifts)
         if mirror:
             n = len(poses)

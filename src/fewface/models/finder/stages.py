@@ -10,7 +10,7 @@ from importlib.resources import files
 import cv2
 import numpy as np
 
-from fewface.faces.pose import MEAN_POINTS, Frame
+from fewface.faces.pose import MEAN_POINTS, TURNS, Frame
 from fewface.runtime.patches import patches
 
 # Pixels on each side of a picture that serve only to even out its contrast.
@@ -23,12 +23,16 @@ Tables = list[np.ndarray]
 
 @dataclass(frozen=True)
 class Stage:
-    """`layers` holds each hidden layer's size, stride and channels; `unit` is in face widths."""
+    """`layers` holds each hidden layer's size, stride and channels; `unit` is in face widths.
+
+    It gives an answer for each of `turns`, the ways that a face may lie.
+    """
 
     name: str
     frame: Frame
     layers: tuple[tuple[int, int, int], ...]
     unit: float
+    turns: tuple[complex, ...] = (1,)
 
     def look(
         self, pictures: np.ndarray, tables: Tables | None = None
@@ -37,9 +41,9 @@ class Stage:
 
         Returns
         -------
-        scores : ndarray of shape (n, rows, columns)
+        scores : ndarray of shape (n, rows, columns, turns)
             Log-odds of a face.
-        shifts : ndarray of shape (n, rows, columns, 10)
+        shifts : ndarray of shape (n, rows, columns, turns, 10)
             For `points`.
         """
         *hidden, head = tables or shipped_tables(self.name)
@@ -47,15 +51,17 @@ class Stage:
         for (size, stride, _), table in zip(self.layers, hidden, strict=True):
             values = affine(patches(values, size, stride), table)
             np.maximum(values, 0, out=values)
-        outputs = affine(values, head)
+        outputs = affine(values, head).reshape(*values.shape[:-1], -1, N_OUTPUTS)
         return outputs[..., 0], outputs[..., 1:]
 
     def points(self, shifts: np.ndarray) -> np.ndarray:
-        """The five points, (..., 5), in face widths from where `frame` expects the face."""
+        """The five points, (..., 5), in face widths along the axes of the face's own turn."""
         return MEAN_POINTS + self.unit * (shifts[..., :5] + 1j * shifts[..., 5:])
 
 
-SCAN = Stage("scan", Frame(32, 32, 15), ((4, 2, 16), (3, 2, 24), (3, 1, 24), (3, 1, 48)), 0.1)
+SCAN = Stage(
+    "scan", Frame(32, 32, 15), ((4, 2, 16), (3, 2, 32), (3, 1, 32), (3, 1, 64)), 0.1, TURNS
+)
 SCAN_STRIDE = 4
 CHECK = Stage(
     "check", Frame(48, 48, 28, 0.03j), ((4, 2, 16), (3, 2, 32), (3, 2, 48), (4, 1, 96)), 0.06
