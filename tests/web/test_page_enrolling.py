@@ -140,9 +140,10 @@ def test_a_first_run_on_a_phone(publisher, phone, gallery, photos):
     assert not clipped(phone, "html, .person strong")
 
 
-def test_unusable_names_wait_to_be_mended(publisher, page, gallery, photos):
+def test_unusable_names_wait_to_be_mended(publisher, page, gallery, photos, tmp_path):
     page.goto("/#enrol")
-    choose(page, {"a.png": photos(1, 1)})
+    drop(page, write_files(tmp_path / "club", dict.fromkeys(["A/B/1.png", "A/C/1.png"], b"")))
+    expect_words(page, "could be the person")
     click(page, "Cancel")
     expect(button(page, "Choose photos")).to_be_focused()
 

@@ -31,6 +31,13 @@ def states(gallery, ids):
     return [gallery.scanned_face(face).state for face in ids]
 
 
+def narrow_to_day_2(page, event):
+    click(page, "All folders")
+    for name in (str(event), "day 2"):
+        page.locator(".folders button", has_text=name).click()
+    answer(page, "Use “day 2”")
+
+
 def test_a_scan_outlives_a_reload_and_is_resumed(page, gallery, folder, photos, clip, monkeypatch):
     look, gate = FileLooker.__call__, threading.Event()
 
@@ -159,6 +166,24 @@ def test_photos_are_searched_zoomed_and_corrected(scanned, page, gallery):
     expect(page.locator(".photos .tile").nth(1)).to_be_focused()
 
 
+def test_a_person_leads_to_their_faces_and_a_folder_is_forgotten(scanned, page, gallery, event):
+    page.goto("/#people")
+    for _ in range(2):
+        go(page, "People")
+        page.locator(".person", has_text="Subject 2").click()
+        answer(page, "Review their faces")
+        expect_heading(page, "Is this Subject 2?")
+        expect(page.locator("[data-face]")).to_have_text(["row of 2.png"])
+
+    go(page, "Photos")
+    narrow_to_day_2(page, event)
+    click(page, "Forget folder")
+    answer(page, "Forget")
+    expect_words(page, "Forgot 4 files.")
+    expect(page.locator(".photos li")).to_have_count(3)
+    assert gallery.count_files() == 3
+
+
 def test_a_missed_face_is_drawn_by_pointer_or_keys(enrolled, page, gallery, folder, photos):
     write_files(folder, {"far.png": encoded(photos.image((1, 4), (2, 4)).crop((0, 0, 600, 400)))})
     gallery.scan(folder, min_face=300)
@@ -184,16 +209,16 @@ def test_a_missed_face_is_drawn_by_pointer_or_keys(enrolled, page, gallery, fold
 
 
 def test_a_long_list_is_drawn_a_page_at_a_time(enrolled, page, gallery, folder, photos):
-    write_files(folder, {f"{n:03}.png": photos(1, 4) for n in range(130)})
+    write_files(folder, {f"{n:03}.png": photos(1, 4) for n in range(70)})
     gallery.scan(folder)
     page.goto("/")
     expect(page.locator(".photos li")).to_have_count(48)
-    page.get_by_label("Page").fill("3")
+    page.get_by_label("Page").fill("2")
     press(page, "Enter")
-    expect(page.locator(".photos small").first).to_have_text("096.png")
+    expect(page.locator(".photos small").first).to_have_text("048.png")
     go(page, "Review")
     expect(page.locator("[data-face]")).to_have_count(60)
-    expect_words(page.locator(".pager"), "of 3")
+    expect_words(page.locator(".pager"), "of 2")
 
 
 def test_results_are_taken_away(scanned, page, event):
@@ -203,10 +228,7 @@ def test_results_are_taken_away(scanned, page, event):
     assert "Subject 4,,absent" in saved(page, lambda: answer(page, "Save as CSV")).read_text()
     press(page, "Escape")
 
-    click(page, "All folders")
-    page.locator(".folders button", has_text=str(event)).click()
-    page.locator(".folders button", has_text="day 2").click()
-    answer(page, "Use “day 2”")
+    narrow_to_day_2(page, event)
     page.get_by_label("Whom to cover").select_option("Only these people")
     page.get_by_label("Add a person").fill("subject 2")
     click(page, "Make blurred copies")

@@ -78,10 +78,7 @@ function drawFrame() {
   if (trouble.textContent !== words) fill(trouble, isShown ? el("p.notice.error", words) : null);
   if (!store.summary) return;
   const { file, people, files } = store.summary;
-  const size = [
-    people ? peopleCount(people) : "nobody yet",
-    files && `${counted(files, "file")} scanned`,
-  ];
+  const size = [people ? peopleCount(people) : "nobody yet", files && counted(files, "file")];
   fill(
     document.querySelector("#summary"),
     el("strong", file),

@@ -130,7 +130,7 @@ export class Report {
       el(
         "div.grow",
         el("strong", named(this.#personOf(entry).label)),
-        el("small", ` ${entry.path}`),
+        el("small", entry.path),
         el("p.muted", words),
         status.node,
       ),

@@ -66,6 +66,7 @@ export const node = el(
 
 export function open(wanted) {
   queue = wanted;
+  loader.forget();
   drawnHead = "";
   lastAnswered.length = 0;
   fill(head);
