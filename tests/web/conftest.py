@@ -17,7 +17,8 @@ from fewface.web import Server
 from tests.web.browsing import PHONE
 from tests.web.scenes import ENROLLED, NEWCOMER, Photos, event_files, write_files
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The first is Chromium without its windows, which takes half the time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 BROWSER_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -206,7 +207,7 @@ def _tab(browser, server, **options):
         if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
             faults.append(request.url)
 
-    with browser.new_context(base_url=server.url, **options) as context:
+    with browser.new_context(base_url=server.url, reduced_motion="reduce", **options) as context:
         context.set_default_timeout(1000 * PATIENCE_SECONDS)
         tab = context.new_page()
         tab.on("pageerror", faults.append)

@@ -1,5 +1,6 @@
 import io
 import json
+import threading
 import zipfile
 from pathlib import Path
 
@@ -150,3 +151,28 @@ def test_forgetting_takes_whoever_had_no_other_photo(scanned, api, gallery, even
     assert api.post("forget", json={"paths": [day]}).json() == {"files": 4, "people": 1}
     assert "Guest" not in counts(gallery)
     assert api.get(f"faces/{guest}/picture").status_code == 404
+
+
+def test_one_job_runs_at_a_time_and_can_be_stopped(scanned, api, finish, event, monkeypatch):
+    gate, copied = threading.Event(), []
+
+    def copy_when_allowed(shown, *_):
+        assert gate.wait(60)
+        copied.append(shown)
+
+    monkeypatch.setattr("fewface.collection.sorting.copy_file", copy_when_allowed)
+    started = api.post("sort", json={})
+    job = f"jobs/{started.json()['id']}"
+    refused = [
+        api.post("scan", json={}),
+        api.post("forget", json={"paths": [str(event)]}),
+        api.delete(job),
+    ]
+    state = api.post(f"{job}/stop").json()["state"]
+    gate.set()
+    assert {(own.status_code, own.json()["cause"]) for own in refused} == {(409, "busy")}
+    assert state in ("stopping", "stopped")
+    assert finish(started)["state"] == "stopped"
+    assert len(copied) <= 1
+    api.delete(job).raise_for_status()
+    assert api.get("jobs").json() == []
