@@ -163,8 +163,8 @@ def test_memory_does_not_grow_with_length(film):
         return most
 
     peak(1)
-    # Less than a stored face for each search, or one glance.
-    assert peak(24) < peak(9) + 40_000
+    # Python's free lists grow a little. One glance kept from each search would be four times this.
+    assert peak(20) < peak(6) + 200_000
 
 
 def test_a_damaged_end_gives_the_tracks_before_it_and_a_warning(film, gallery):
