@@ -72,6 +72,15 @@ def test_a_scan_outlives_a_reload_and_is_resumed(page, gallery, folder, photos, 
     assert frames > 1
 
 
+def test_a_scan_that_a_restart_cut_off_is_reported(page):
+    job = {"id": 1, "kind": "scan", "state": "running", "step": "Scanning", "done": 1, "total": 4}
+    page.route("**/api/jobs?*", lambda route: route.fulfill(json=[job]))
+    page.goto("/")
+    expect_words(page.locator("#job"), "1 of 4")
+    page.unroute_all()
+    expect(page.locator(".toast")).to_contain_text("stopped in the middle")
+
+
 def test_suggestions_are_answered_by_keyboard_without_waiting(scanned, page, gallery):
     page.goto("/#review")
     expect_heading(page, "Is this Subject 1?")

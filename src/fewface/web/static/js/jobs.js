@@ -9,6 +9,9 @@ import { served } from "./pictures.js";
 import { follow, store } from "./store.js";
 import { baseName, counted, number, peopleCount } from "./words.js";
 
+const CUT_OFF =
+  "The server was stopped in the middle of its work. Start that again: a scan goes on where it was.";
+
 function scanWords(counts) {
   const others = ["changed", "moved", "unchanged", "missing"].filter((key) => counts[key]);
   const files = [
@@ -157,9 +160,12 @@ export function watchJobs(holder) {
   fill(holder, bar.node);
   follow(() => {
     bar.draw();
-    const job = watched !== store.running?.id && store.jobs.find(({ id }) => id === watched);
+    const last = watched;
     watched = store.running?.id;
-    if (!job || job.kind === "weights" || document.querySelector(`[data-job="${job.id}"]`)) return;
+    if (!last || last === watched) return;
+    const job = store.jobs.find(({ id }) => id === last);
+    if (!job) return toast("error", el("span", CUT_OFF));
+    if (job.kind === "weights" || document.querySelector(`[data-job="${job.id}"]`)) return;
     const words = `${KINDS[job.kind][0]}: ${wordsOf(job)}`;
     if (job.error) toast("error", el("span", words));
     else
