@@ -33,6 +33,14 @@ IMITATED_PEOPLE, IMITATED_PHOTOS, IMITATED_PASSERS_BY = 80, 4, 160
 POOR_PEOPLE, POOR_PASSERS_BY = 400, 800
 # Round a crop, which YuNet otherwise misses.
 PEER_BORDER = 0.4
+# LFW also has these people under another spelling, so they would pass for their own impostors.
+SECOND_NAMES = (
+    "Hasan_Wirayuda",
+    "John_Gruden",
+    "Mireya_Elisa_Moscoso_Rodriguez",
+    "Wang_Nan",
+    "Yingfan_Wang",
+)
 
 
 @dataclass(frozen=True)
@@ -195,6 +203,7 @@ def loader(
         for system in systems:
             version = "" if system == PEER else model_id(system == WITH)
             people, rows[system] = stored(name, system, data, version)
-        return FaceSet(people, *({key: own[:, use] for key, own in rows.items()} for use in (0, 1)))
+        uses = ({key: own[:, use] for key, own in rows.items()} for use in (0, 1))
+        return FaceSet(people, *uses).take(~np.isin(people, SECOND_NAMES))
 
     return named

@@ -21,9 +21,9 @@ from fewface.runtime.threads import side_by_side
 ROUNDS = 2
 # A sure match passes the threshold for this rate, and this share of a person's may be wrong.
 SURE_RATE, FALSE_DISCOVERIES = 0.005, 0.02
-# It also reaches this share of a true match's usual score. Where that is far above the threshold,
-# a face that only just passes is often a look-alike's, and would bring all their other faces in.
-TYPICAL_SHARE = 0.65
+# It passes by this share of a true match's usual lead. Where that is large, a face that only just
+# passes is often a look-alike's, and would bring all their other faces in.
+MARGIN = 0.25
 MOST_LEARNT = 100
 # Scores are kept if this share of strangers would reach them against anyone.
 KEPT_RATE = 0.6
@@ -179,10 +179,11 @@ class Learner:
 
     def _sure(self, best: Claims, people: int) -> dict[int, np.ndarray]:
         """By Benjamini and Hochberg's rule: among many faces, some stranger always scores well."""
-        best = best.take(best.score > self._fusion.threshold(SURE_RATE, people))
+        least = self._fusion.threshold(SURE_RATE, people)
+        best = best.take(best.score > least)
         # In steps, so that one confirmation seldom changes it.
         usual = round(2 * np.median(best.score)) / 2 if len(best.score) else 0
-        best = best.take(best.score > TYPICAL_SHARE * max(usual, self._fusion.strength))
+        best = best.take(best.score > least + MARGIN * (max(usual, self._fusion.strength) - least))
         best = best.take(np.argsort(-best.score))
         ranks, counts = ranks_within(best.person) + 1, 2.0 ** np.arange(24)
         rates = (FALSE_DISCOVERIES * counts / self.size).clip(max=0.01)
