@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fewface.faces.pose import TURNS, Frame, Pose, cut, distinct, mirrored
+from fewface.faces.pose import MEAN_POINTS, TURNS, Frame, Pose, cut, distinct, mirrored
 from fewface.models.finder.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
 
 # Each scan covers faces this much narrower or wider than its own width.
@@ -21,6 +21,7 @@ LEAST_FILL = 0.25
 
 CROP_THRESHOLD = 2.5
 SURROUNDINGS = Frame(112, 112, 60)
+FIT = np.array([Pose.fit(row) for row in np.eye(len(MEAN_POINTS))])
 
 
 class Thresholds(NamedTuple):
@@ -100,7 +101,7 @@ def scan(grey: np.ndarray, min_face: float, threshold: float) -> list[Hit]:
             seen = rows, columns, turns = np.nonzero(scores > threshold)
             offsets = (columns + 1j * rows) * (SCAN_STRIDE / frame.scale)
             points = np.take(SCAN.turns, turns)[:, None] * SCAN.points(shifts[seen])
-            poses = map(Pose.fit, pose.to_photo(offsets[:, None] + points))
+            poses = _fit_all(pose.to_photo(offsets[:, None] + points))
             for turn, hit in zip(turns, map(Hit, scores[seen].tolist(), poses), strict=True):
                 hits[turn].append(hit)
         width *= REACH**2
@@ -123,7 +124,7 @@ def _tiles(shape: tuple[int, ...], face_width: float) -> Iterator[tuple[Pose, Fr
 
 def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = False) -> list[Hit]:
     """Rescore and move each hit; with `mirror`, as the mean of two looks."""
-    reviewed = []
+    reviewed: list[Hit] = []
     for start in range(0, len(hits), BATCH):
         poses = [hit.pose for hit in hits[start : start + BATCH]]
         pictures = np.stack([cut(grey, pose, stage.frame) for pose in poses])
@@ -134,9 +135,14 @@ def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = F
         if mirror:
             n = len(poses)
             scores, points = (scores[:n] + scores[n:]) / 2, (points[:n] + mirrored(points[n:])) / 2
-        for pose, score, seen in zip(poses, scores.tolist(), points, strict=True):
-            reviewed.append(Hit(score, Pose.fit(pose.to_photo(seen))))
+        centres, axes = np.array(poses).T[..., None]
+        reviewed += map(Hit, scores.tolist(), _fit_all(centres + axes * points))
     return reviewed
+
+
+def _fit_all(points: np.ndarray) -> Iterator[Pose]:
+    """`Pose.fit` of each row, which is linear in the points."""
+    return map(Pose._make, (points @ FIT).tolist())
 
 
 def best_apart(hits: Sequence[Hit], **limits: float) -> list[Hit]:

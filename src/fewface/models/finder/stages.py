@@ -91,7 +91,7 @@ def even_contrast(pictures: np.ndarray) -> np.ndarray:
 def affine(values: np.ndarray, table: np.ndarray) -> np.ndarray:
     outputs = values.reshape(-1, values.shape[-1]) @ table[:-1]
     # Added along whole rows of the picture, as NumPy is slow over a short last axis.
-    outputs.reshape(-1, values.shape[-2] * table.shape[1])[:] += np.tile(
-        table[-1], values.shape[-2]
+    outputs.reshape(-1, values.shape[-2] * table.shape[1])[:] += (
+        table[-1:].repeat(values.shape[-2], axis=0).ravel()
     )
     return outputs.reshape(*values.shape[:-1], -1)
