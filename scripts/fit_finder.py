@@ -1,10 +1,13 @@
-"""Fit the built-in finder's tables, in src/fewface/models/finder/tables: 15 minutes of one core.
+"""Fit the built-in finder's tables, in src/fewface/models/finder/tables: 17 minutes of one core.
 
     python -m scripts.fit_finder DATA LFW_SAMPLE WEIGHTS [--cache DIR] [--stages STAGE...]
 
 DATA holds lfw, AR, CroppedYale, wider and wider-boxes.txt; the people with a photo under
-LFW_SAMPLE are left out. YuNet, from WEIGHTS, labels the faces. The tables of fit_tables depend on
-the aligner's, so run that afterwards.
+LFW_SAMPLE are left out. YuNet, from WEIGHTS, labels the faces.
+
+The shipped scan and check are those of `--stages scan check`. The shipped aligner, of the same
+shape, was fitted to dlib's points, and the tables of fit_tables to the faces as it aligns them:
+run fit_tables after fitting another.
 """
 
 import argparse

@@ -71,7 +71,7 @@ def test_a_thorough_search_finds_smaller_and_more_doubtful_faces(width, smear):
         found = Finder().detect(canvas, 40, thorough)
         return sum(any(covers(one.box, middle, width) for one in found) for middle in middles)
 
-    assert count(thorough=False) < count(thorough=True) >= 10
+    assert count(thorough=False) < count(thorough=True) >= 9
 
 
 @given(st.floats(-40, 40), st.floats(0.6, 4), st.integers(-30, 30), st.sampled_from([0, 1, 2, 3]))

@@ -12,6 +12,10 @@ from fewface.models.finder.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
 
 # Each scan covers faces this much narrower or wider than its own width.
 REACH = 2**0.25
+# The scan is weakest at the ends of its reach, so it starts a little below the smallest face.
+LEEWAY = 0.93
+# Faces seldom lie turned, so the scan passes on fewer of those to be checked.
+TURNED_HANDICAP = 1.25
 # Scan positions each way at a time, which bounds memory and stays in the cache.
 TILE = 96
 BATCH = 64
@@ -19,7 +23,7 @@ BATCH = 64
 CROP_GUESSES = ((0, 0.8), (0, 0.6), (0, 0.45), (-0.08j, 1.1), (0.08j, 0.8), (-0.12j, 0.8))
 LEAST_FILL = 0.25
 
-CROP_THRESHOLD = 2.5
+CROP_THRESHOLD = 1.0
 SURROUNDINGS = Frame(112, 112, 60)
 FIT = np.array([Pose.fit(row) for row in np.eye(len(MEAN_POINTS))])
 
@@ -36,8 +40,8 @@ class Thresholds(NamedTuple):
     sure: float
 
 
-USUAL = Thresholds(scan=-1, check=-3.5, beside_sure=0, alone=1.5, sure=3)
-THOROUGH = Thresholds(scan=-2, check=-5, beside_sure=-3.5, alone=-3, sure=1)
+USUAL = Thresholds(scan=-2, check=-3.5, beside_sure=0, alone=1.5, sure=3)
+THOROUGH = Thresholds(scan=-2.5, check=-5, beside_sure=-3.5, alone=-3, sure=1)
 
 
 class Hit(NamedTuple):
@@ -51,7 +55,8 @@ class Hit(NamedTuple):
 
 def locate(grey: np.ndarray, min_face: float, least: Thresholds) -> list[Pose]:
     """Faces about `min_face` pixels wide or more, whichever way each lies."""
-    hits = review(CHECK, grey, scan(grey, min_face, least.scan))
+    by_turn = np.where(np.equal(SCAN.turns, 1), least.scan, least.scan + TURNED_HANDICAP)
+    hits = review(CHECK, grey, scan(grey, LEEWAY * min_face, by_turn))
     hits = best_apart(align(grey, best_apart([hit for hit in hits if hit.score > least.check])))
     # Scenery passes for a face most where any turn will do, and in photos that show nobody.
     sure = [hit.turn for hit in hits if hit.score > least.sure]
@@ -91,7 +96,7 @@ def align(grey: np.ndarray, hits: Sequence[Hit]) -> list[Hit]:
     return [Hit((a.score + c.score) / 2, a.pose) for a, c in zip(aligned, checked, strict=True)]
 
 
-def scan(grey: np.ndarray, min_face: float, threshold: float) -> list[Hit]:
+def scan(grey: np.ndarray, min_face: float, threshold: float | np.ndarray) -> list[Hit]:
     """Whatever looks at all like a face, lying any way."""
     hits: list[list[Hit]] = [[] for _ in SCAN.turns]
     width = min_face * REACH
