@@ -74,6 +74,12 @@ def test_a_turned_face_is_cut_out_upright(models, turn):
     assert np.corrcoef([face.crop.ravel() for face in faces])[0, 1] > 0.9
 
 
+@pytest.mark.parametrize("turn", [1, 2, 3])
+def test_turned_faces_are_found_down_to_the_smallest_sought(models, turn):
+    photo, places = group(60, [turn] * 6, (300, 720))
+    assert len(detect(models.detector, open_photo(photo), 50)) == len(places)
+
+
 def test_a_tight_crop_is_found_whole(models):
     assert [len(boxes(models, portrait)) for portrait in PORTRAITS[:6]] == [1] * 6
 

@@ -27,7 +27,9 @@ FILE = ModelFile(
 # It was trained on faces of 10 to 300 pixels. The smallest sought is scanned at this width.
 SCANNED_WIDTH = 20
 NARROWEST_SEEN = 11
-USUAL_PIXELS, SIDEWAYS_PIXELS = 750_000, 60_000
+USUAL_PIXELS = 750_000
+# Scans of the other turns: their pixels beside an upright face, and else their share of the zoom.
+TURNED_PIXELS, TURNED_ZOOM = 60_000, 0.75
 # How wide a face may be, over the mean side of its crop.
 CROP_FILLS = (0.9, 0.55)
 
@@ -81,10 +83,12 @@ class YuNet:
         hints = scan(zoom, 1)
         found = self._review(photo, [hit for hit in hints if hit.score > PROPOSED], FOUND)
         sure = [hit for hit in found if hit.score > SURE]
-        # A face on its side hardly shows in an upright scan, and one on its head well.
-        coarse = min(zoom / 2, sqrt(SIDEWAYS_PIXELS / photo[..., 0].size))
-        hints += scan(coarse if any(hit.score > FOUND_TURNED for hit in found) else zoom, 1j)
-        hints += scan(coarse, -1j)
+        # Turned faces hardly show in an upright scan. They are rare beside upright ones.
+        if any(hit.score > FOUND_TURNED for hit in found):
+            coarse = min(zoom / 2, sqrt(TURNED_PIXELS / photo[..., 0].size))
+        else:
+            coarse = TURNED_ZOOM * zoom
+        hints += [hit for turn in TURNS[1:] for hit in scan(coarse, turn)]
         hints = [hit for hit in hints if hit.score > PROPOSED or not sure]
         hints = [hit for hit in best_apart(hints) if not any(own.covers(hit) for own in sure)]
         turned = self._turned(photo, hints[: MOST_HINTS + len(found) - len(sure)], found)
