@@ -38,6 +38,7 @@ def visible(copy):
         ({"only": ["P0"]}, [1]),
         ({"only": "P9"}, [0, 1]),
         ({"except_for": ["P1", "P2"]}, [1]),
+        ({"except_for": []}, []),
     ],
 )
 def test_the_right_faces_are_covered_and_the_originals_untouched(club, party, out, whom, left):
@@ -129,3 +130,9 @@ def test_with_weights_strangers_stay_when_one_person_is_covered(path, party, out
     (gallery := Gallery(path, weights=weights)).enrol("Ada", crop(0, 0))
     gallery.blur(party / "a.jpg", out=out, only=["Ada"])
     assert visible(out / "a.jpg") == [1, 2]
+
+
+def test_an_empty_list_to_cover_is_not_taken_for_the_default(club, party, out):
+    with pytest.raises(InputError, match="empty"):
+        club.blur(party, out=out, only=[])
+    assert not out.exists()

@@ -128,6 +128,11 @@ def test_blurred_copies_show_only_those_who_were_spared(scanned, api, finish, ev
     assert [api.get(f"jobs/{job['id']}/sheets/{n}").status_code for n in (1, 2)] == [200, 404]
 
 
+def test_nobody_is_spared_if_nobody_has_agreed(scanned, api, finish, event):
+    body = {"paths": [str(event / "day 1" / "trio.png")], "except_for": []}
+    assert finish(api.post("blur", json=body))["counts"]["faces"] == 3
+
+
 def test_tags_go_in_sidecars_or_in_copies(enrolled, api, finish, folder, photos):
     write_files(folder, {"pair.jpg": photos.scene((1, 4), (STRANGER, 1), kind="JPEG")})
     finish(api.post("scan", json={}))

@@ -140,7 +140,7 @@ def blur(
     options.at_most_one(only=only, **{"except": except_for})
     with open_gallery(gallery) as opened:
         done = opened.blur(
-            paths or (), out=out, only=only or (), except_for=except_for or (), track=track
+            paths or (), out=out, only=only or None, except_for=except_for or None, track=track
         )
     options.tell_each(done.skipped)
     covered = counted(sum(map(len, done.covered.values())), "face")

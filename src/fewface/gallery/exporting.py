@@ -127,27 +127,29 @@ class Exporting(Viewing):
         paths: Paths = (),
         *,
         out: Folder,
-        only: Sequence[str] = (),
-        except_for: Sequence[str] = (),
+        only: Sequence[str] | None = None,
+        except_for: Sequence[str] | None = None,
         track: Track = silent,
         allowed: Allowed = any_file,
     ) -> Blurred:
         """Save copies with faces covered: by default, those of everyone who is not enrolled.
 
-        Or `only` some people's, or everyone's `except_for` some people's.
+        Or `only` some people's, or everyone's `except_for` some people's: with an empty list,
+        everyone's.
         """
-        if only and except_for:
+        if only is not None and except_for is not None:
             raise InputError("Give either the people to cover or the people to leave, not both.")
-        chosen = only or except_for
-        names = [chosen] if isinstance(chosen, str) else chosen
+        chosen = except_for if only is None else only
+        names = [chosen] if isinstance(chosen, str) else chosen or []
+        if only is not None and not names:
+            raise InputError("The list of people to cover is empty.")
         for name in names:
             self.person(name)
         how = Looking(False, None, None, track, allowed)
         view = self._view(paths, how, Path(out), no_videos=ONLY_PHOTOS)
         columns = [self._column(view.naming, name) for name in names]
-        policy = Policy(
-            columns if only else None, set(columns or range(len(view.naming.known.numbers)))
-        )
+        spared = range(len(view.naming.known.numbers)) if chosen is None else set(columns)
+        policy = Policy(columns if only else None, spared)
         boxes, detector = self._boxes_to_cover(view), self._recogniser().models.detector
         self._note_output(Path(out), None, view.people())
         with self._output(Path(out), "blur") as output:

@@ -102,7 +102,7 @@ def find(gallery: Served, folders: Readable, jobs: Background, given: schemas.Fi
 @router.post("/blur", status_code=202)
 def blur(gallery: Served, folders: Readable, jobs: Background, given: schemas.Blur) -> schemas.Job:
     """Copy scanned photos with faces covered: by default, those of everyone not enrolled."""
-    for name in (*given.only, *given.except_for):
+    for name in (*(given.only or ()), *(given.except_for or ())):
         gallery.person(name)
     paths, whom = folders.scanned(given.paths), given.model_dump(exclude={"paths"})
 

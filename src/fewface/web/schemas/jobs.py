@@ -27,8 +27,10 @@ class Tag(Sort):
 
 
 class Blur(Sort):
-    only: list[Who] = Field(default=[], description="Cover these people alone.")
-    except_for: list[Who] = Field(default=[], description="Cover everyone but these people.")
+    only: list[Who] | None = Field(default=None, description="Cover these people alone.")
+    except_for: list[Who] | None = Field(
+        default=None, description="Cover everyone but these people; if empty, everyone."
+    )
 
 
 class Export(Given):
