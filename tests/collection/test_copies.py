@@ -137,3 +137,20 @@ def test_a_groups_sheet_is_replaced_unless_the_user_changed_it(scanned, out):
     assert sheet.read_bytes() != before
     sheet.write_bytes(b"mine")
     assert scanned.save_group(scanned.groups()[0], out) != sheet
+
+
+def test_a_scan_passes_over_copies_that_were_put_among_their_originals(scanned, party):
+    scanned.sort(out=party / "sorted")
+    scanned.blur(out=party / "public")
+    scanned.tag(out=party / "tagged")
+    assert (scanned.scan(party).new, scanned.count_faces()) == (0, 9)
+    write_group(party / "sorted/P0/a.jpg", 3, photo=5)
+    assert scanned.scan(party).new == 1
+
+
+def test_copies_are_scanned_when_named_or_when_their_original_has_gone(scanned, party):
+    scanned.sort(out=party / "sorted")
+    assert scanned.scan(party / "sorted/P2").new == 1
+    (party / "c.jpg").unlink()
+    done = scanned.scan(party)
+    assert (done.new, done.moved, done.missing) == (0, 1, 0)

@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from fewface.collection.files import is_under
+from fewface.collection.files import Listed, is_under
 from fewface.errors import InputError
 from fewface.storage.pictures import DIGEST_BYTES, digest_of
 from fewface.storage.store import OWNER_ONLY
@@ -175,6 +175,22 @@ def delete_pictures(
     return tuple(deleted), tuple(filter(os.path.lexists, dict.fromkeys(left)))
 
 
+def without_copies(
+    files: list[Listed], places: Container[bytes], scanned: Container[str]
+) -> list[Listed]:
+    """Less our own copies of the others, unless they were scanned before.
+
+    `places` are as in `Outputs.copies`. A copy has its original's date until either is edited.
+    """
+    ours = {own for own in files if own.path not in scanned and _place_key(own.path) in places}
+    dates = {own.modified for own in files if own not in ours} if ours else set()
+    return [own for own in files if own not in ours or own.modified not in dates]
+
+
+def _place_key(path: str | Path) -> bytes:
+    return digest_of(os.fsencode(path))
+
+
 class Output:
     """A folder that a job fills again and again, replacing what it wrote there before.
 
@@ -235,4 +251,4 @@ class Output:
                     (self.folder / inner).rmdir()
 
     def _key(self, path: Path) -> bytes:
-        return digest_of(os.fsencode(self._real / path.relative_to(self.folder)))
+        return _place_key(self._real / path.relative_to(self.folder))

@@ -29,6 +29,10 @@ class Listed(NamedTuple):
     stamp: str
     sidecars: str
 
+    @property
+    def modified(self) -> str:
+        return self.stamp.partition(":")[2]
+
 
 def list_files(paths: Iterable[str], outside: Path | None = None) -> list[Listed]:
     """The files under `paths`, each once, less those in the folder `outside`."""

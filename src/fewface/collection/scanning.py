@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import filterfalse
 from pathlib import Path
 
+from fewface.collection.copies import without_copies
 from fewface.collection.files import (
     Allowed,
     Listed,
@@ -72,6 +73,7 @@ class Scanner:
         files, report = [file for file in list_files(paths) if allowed(file.path)], self._report
         with self._store.read() as stored:
             known, roots = {row.path: row for row in stored.files.all()}, stored.files.roots()
+            files = without_copies(files, stored.outputs.copies(), known)
         given = [os.path.realpath(path) for path in paths]
         if new_roots := list(filterfalse(within(roots), given)):
             with self._store.write() as stored:
