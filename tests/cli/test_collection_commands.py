@@ -150,3 +150,10 @@ def test_a_slip_is_named_and_changes_nobody(run, scanned, line, code, message):
     result = run(line.format(CLUB))
     assert (result.code, message in result.err) == (code, True)
     assert (scanned.people(), scanned.scanned_faces()) == before
+
+
+@pytest.mark.parametrize("command", ["scan", "identify", "tag"])
+def test_sidecars_that_a_wildcard_names_are_no_failures(run, scanned, command):
+    run(f"tag {CLUB}")
+    assert run(f"{command} {CLUB} party/a.jpg party/a.jpg.xmp").code == 0
+    assert run(f"{command} {CLUB} party/a.jpg.xmp").code == 1

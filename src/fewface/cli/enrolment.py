@@ -90,7 +90,10 @@ def _of_whom(done: "list[Enrolment]") -> str:
 def strangers(
     gallery: options.GalleryFile,
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Photos and folders.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[PATH]...", callback=options.without_sidecars, help="Photos and folders."
+        ),
     ] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Erase the strangers held.")] = False,
     cropped: options.Cropped = False,

@@ -23,15 +23,28 @@ def _rate(text: str) -> float:
         raise typer.BadParameter("write a share, as in 0.01, or a percentage, as in 1%") from None
 
 
+def without_sidecars(paths: list[str] | None) -> list[str] | None:
+    """A shell's `party/*` names them too."""
+    from fewface.images.formats import SIDECAR
+
+    return [own for own in paths or () if not SIDECAR.fullmatch(own) or Path(own).is_dir()] or paths
+
+
 GalleryFile = Annotated[Path, typer.Argument(metavar="GALLERY", help="The gallery's file.")]
 # Strings, so that a file is reported as it was typed.
-PhotoPaths = Annotated[list[str], typer.Argument(metavar="PATH", help="Photos and folders.")]
+PhotoPaths = Annotated[
+    list[str], typer.Argument(metavar="PATH", callback=without_sidecars, help="Photos and folders.")
+]
 ScannedPaths = Annotated[
     list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files and folders.")
 ]
 AnyPaths = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[PATH]...", help="Photos and folders. Default: all that was scanned."),
+    typer.Argument(
+        metavar="[PATH]...",
+        callback=without_sidecars,
+        help="Photos and folders. Default: all that was scanned.",
+    ),
 ]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")]
 PersonId = Annotated[

@@ -10,10 +10,11 @@ from typing import IO
 from fewface.errors import InputError, PhotoError
 from fewface.images.signatures import DECODERS, HEADER_BYTES, VIDEOS, format_of
 
+SIDECAR = re.compile(r".*\.(aae|xmp)", re.IGNORECASE | re.DOTALL)
 # Hidden files, what systems keep beside photos (some of it thumbnails), sidecars and galleries.
 LITTER = re.compile(
     r"\..*|Icon\r|__MACOSX|@eaDir|#recycle|\$RECYCLE\.BIN|System Volume Information"
-    r"|.*\.(aae|xmp|ini|db|db-journal)",
+    rf"|{SIDECAR.pattern}|.*\.(ini|db|db-journal)",
     re.IGNORECASE | re.DOTALL,
 )
 
