@@ -132,7 +132,7 @@ def test_a_roster_is_enrolled_exported_and_merged(run, club):
         ("scan {} party --weights party", 1, "made without weights"),
         ("faces {} notes.txt", 1, "'fewface scan'"),
         ("confirm {} 3", 1, "--name"),
-        ("confirm {} 1 --id 7", 2, "--name"),
+        ("confirm {} 1 --id 7", 1, "--name"),
         ("ignore {} 99", 1, "no face 99"),
         ("undo {}", 1, "no decision"),
         ("add-face {} party/a.jpg wide", 2, "four numbers"),

@@ -195,3 +195,9 @@ def test_suggestions_start_with_the_answers_that_settle_most(scanned, monkeypatc
     monkeypatch.setattr(Matcher, "threshold", lambda _, rate: 99 if rate <= 0.01 else usual)
     names = [own.candidates[0].name for own in scanned.scanned_faces(state="suggested")]
     assert (sorted(names[:2]), names[2], sorted(names[3:])) == (["P0", "P1"], "P2", ["P0", "P1"])
+
+
+def test_an_id_without_a_name_confirms_nobody(scanned):
+    with pytest.raises(InputError, match="needs a name"):
+        scanned.confirm(by_place(scanned)["a:0"].id, person_id="7")
+    assert not scanned.scanned_faces(state="confirmed")

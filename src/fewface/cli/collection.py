@@ -127,8 +127,6 @@ def confirm(
     person_id: options.PersonId = None,
 ) -> None:
     """Confirm faces or groups as whom they are taken for or, with --name, as anyone."""
-    if person_id and name is None:
-        raise typer.BadParameter("--id needs --name")
     with _reviewed(gallery) as opened:
         print(f"Confirmed {counted(opened.confirm(ids, name, person_id=person_id), 'face')}.")
 

@@ -37,6 +37,8 @@ class Reviewing(Browsing):
 
         A group's face that was rejected as that person stays so.
         """
+        if name is None and person_id is not None:
+            raise InputError("An ID needs a name beside it.", "no-name")
         given = _listed(faces)
         singly = {int(face) for face in given if _is_face(face)}
         if name is not None:

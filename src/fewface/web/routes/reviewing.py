@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 
 from fewface.collection import results
-from fewface.errors import InputError
 from fewface.web.routes import Background, Readable, Served
 from fewface.web.schemas.collection import (
     Chosen,
@@ -23,8 +22,6 @@ router = APIRouter(tags=["Reviewing"])
 @router.post("/confirm")
 def confirm(gallery: Served, given: Confirmation) -> Decided:
     """Confirm faces or groups as a person, who may be new."""
-    if given.name is None and given.person_id is not None:
-        raise InputError("An ID needs a name beside it.", "no-name")
     if given.existing and given.name is not None:
         gallery.person(given.person_id or given.name)
     return Decided(faces=gallery.confirm(given.faces, given.name, person_id=given.person_id))
