@@ -201,3 +201,20 @@ def test_an_id_without_a_name_confirms_nobody(scanned):
     with pytest.raises(InputError, match="needs a name"):
         scanned.confirm(by_place(scanned)["a:0"].id, person_id="7")
     assert not scanned.scanned_faces(state="confirmed")
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda club: club.confirm(club.scanned_faces()[0]), "id, not a ScannedFace"),
+        (lambda club: club.ignore(club.groups()), "id, not a Group"),
+        (lambda club: club.scanned_faces(offset=-1), "negative"),
+        (lambda club: club.scanned_files(limit=-1), "negative"),
+        (lambda club: club.groups(limit=-1), "negative"),
+        (lambda club: club.people(offset=-1), "negative"),
+        (lambda club: club.forget([]), "No file or folder was given"),
+    ],
+)
+def test_a_programs_slip_is_named(scanned, slip, message):
+    with pytest.raises(InputError, match=message):
+        slip(scanned)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fewface import verify
-from fewface.errors import NotEnrolledError, PhotoError
+from fewface.errors import InputError, NotEnrolledError, PhotoError
 from fewface.images import Face
 from tests.gallery.helpers import STRANGERS, crop, face, group_photo
 
@@ -50,3 +50,9 @@ def test_one_photo_is_checked_against_one_enrolled_person(club):
     assert [club.verify("P3", face(n)).same for n in (3, 4, STRANGERS[0])] == [True, False, False]
     with pytest.raises(NotEnrolledError):
         club.verify("Nobody", face(3))
+
+
+@pytest.mark.parametrize("faces", [2, (2,)])
+def test_faces_are_picked_for_both_photos(faces):
+    with pytest.raises(InputError, match="for each photo"):
+        verify(face(0, 0), face(0), faces=faces)

@@ -13,7 +13,7 @@ from fewface.collection.results import Overview, ScannedFace, ScannedFile, State
 from fewface.collection.scanning import Scan, Scanner
 from fewface.errors import GalleryError, InputError, NotEnrolledError
 from fewface.faces.face import Face
-from fewface.gallery.people import People
+from fewface.gallery.people import People, check_page
 from fewface.images.formats import check_paths
 from fewface.names import search_key
 from fewface.progress import Track, silent
@@ -57,7 +57,9 @@ class Browsing(People):
         the pictures that we saved of those people and of unknown faces. With `missing`, only the
         files that are no longer there are forgotten.
         """
-        is_meant = within(_roots(paths))
+        if not (roots := _roots(paths)):
+            raise InputError("No file or folder was given.")
+        is_meant = within(roots)
         with self._lock, self._store.write() as stored:
             if not (meant := [file for file in stored.files.all() if is_meant(file.path)]):
                 raise InputError(
@@ -96,6 +98,7 @@ class Browsing(People):
 
         A `person`'s faces are those confirmed, named or suggested as theirs.
         """
+        check_page(offset, limit)
         naming = self._naming()
         rows = self._chosen(naming, paths, person, state, group)
         return naming.describe(rows[offset:][:limit])
@@ -136,6 +139,7 @@ class Browsing(People):
         limit: int | None = None,
     ) -> list[ScannedFile]:
         """In order of path: those in which all the `people` are confirmed or named."""
+        check_page(offset, limit)
         naming = self._naming()
         return [
             _scanned(naming, file) for file in self._files(naming, paths, people)[offset:][:limit]

@@ -17,7 +17,7 @@ from fewface.collection.viewing import Glance
 from fewface.errors import InputError
 from fewface.faces.face import Face
 from fewface.gallery.enrolling import Enrolling
-from fewface.gallery.people import clean_identity
+from fewface.gallery.people import check_page, clean_identity
 from fewface.gallery.sheets import draw_group
 from fewface.gallery.viewing import Looking, Viewing
 from fewface.names import clean_name
@@ -48,6 +48,7 @@ class Grouping(Viewing, Enrolling):
 
         Each comes with its whole size, but with no more than `most_shown` of its faces.
         """
+        check_page(offset, limit)
         if not listed_paths(paths):
             naming = self._naming(track)
             return self._groups(naming, list(naming.groups)[offset:][:limit], {}, {}, most_shown)

@@ -26,6 +26,7 @@ class People(GalleryBase):
         self, search: str = "", *, offset: int = 0, limit: int | None = None
     ) -> list[Person]:
         """Those whose names or IDs hold `search`, however it is spelt, in order of name."""
+        check_page(offset, limit)
         with self._store.read() as stored:
             return [_person(*row) for row in stored.people.page(search, offset, limit)]
 
@@ -245,3 +246,8 @@ def _erase(stored: Transaction, person: int, alike: list[int]) -> Removal:
     stored.decisions.forget_history()
     stored.mark("collection")
     return removal
+
+
+def check_page(offset: int, limit: int | None) -> None:
+    if min(offset, limit or 0) < 0:
+        raise InputError("An offset or a limit cannot be negative.")

@@ -157,8 +157,12 @@ def _confirmed(was: Decision, person: int, overrules: bool) -> Decision | None:
 
 
 def _listed(faces: Faces) -> list[int | str]:
-    if not (given := [faces] if isinstance(faces, int | str | np.integer) else list(faces)):
+    given = [faces] if isinstance(faces, str) or not isinstance(faces, Iterable) else list(faces)
+    if not given:
         raise InputError("No face was given.")
+    for own in given:
+        if not isinstance(own, int | str | np.integer):
+            raise InputError(f"Give a face's or a group's id, not a {type(own).__name__}.")
     return given
 
 

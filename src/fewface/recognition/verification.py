@@ -1,10 +1,11 @@
 """Are these two the same person?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from fewface.errors import PhotoError
+from fewface.errors import InputError, PhotoError
 from fewface.faces.face import Face
 from fewface.images.decoding import Source
 from fewface.matching.fusion import DEFAULT_RATE, check_rate
@@ -60,6 +61,8 @@ def verify(
         If a photo shows no face, or several and none was picked.
     """
     check_rate(false_accept)
+    if not isinstance(faces, Sequence) or len(faces) != 2:
+        raise InputError("Give a face's number, or None, for each photo: (2, None).")
     recogniser = Recogniser(weights)
     looker = Looker(recogniser, cropped, min_face, to_keep=True)
     given = [(a, faces[0], "The first photo"), (b, faces[1], "The second photo")]
