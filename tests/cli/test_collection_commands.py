@@ -157,3 +157,10 @@ def test_sidecars_that_a_wildcard_names_are_no_failures(run, scanned, command):
     run(f"tag {CLUB}")
     assert run(f"{command} {CLUB} party/a.jpg party/a.jpg.xmp").code == 0
     assert run(f"{command} {CLUB} party/a.jpg.xmp").code == 1
+
+
+def test_hints_fit_what_was_asked(run, scanned):
+    assert "fewface confirm GALLERY g" in run(f"group {CLUB}").err
+    assert " [PATH]... " in run("sort --help").out
+    run("enrol one.db party/later/d.jpg --name Dee")
+    assert "takes two photos of someone" in run("threshold one.db").err

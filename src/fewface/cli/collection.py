@@ -146,7 +146,7 @@ def ignore(gallery: options.GalleryFile, ids: FaceIds) -> None:
 def undo(
     gallery: options.GalleryFile,
     ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[FACE]...", help="Clear these instead.")
+        list[str] | None, typer.Argument(metavar="FACE", help="Clear these instead.")
     ] = None,
 ) -> None:
     """Take back the last confirm, reject or ignore, or every decision on some faces."""
@@ -216,8 +216,9 @@ def group(
                 f"{found.id}: {counted(found.size, 'face')}{likely}, "
                 f"shown in {opened.save_group(found, out)}"
             )
-    notices.print(
-        f"To name a group, run this again with --name {groups[0].id}=NAME."
-        if groups
-        else "No unknown face recurs."
-    )
+    if not groups:
+        notices.print("No unknown face recurs.")
+    elif paths:
+        notices.print(f"To name a group, run this again with --name {groups[0].id}=NAME.")
+    else:
+        notices.print(f"To name a group: fewface confirm GALLERY {groups[0].id} --name NAME")

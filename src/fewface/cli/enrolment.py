@@ -92,7 +92,7 @@ def strangers(
     paths: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[PATH]...", callback=options.without_sidecars, help="Photos and folders."
+            metavar="PATH", callback=options.without_sidecars, help="Photos and folders."
         ),
     ] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Erase the strangers held.")] = False,

@@ -116,8 +116,13 @@ def threshold(
         missed = "not known" if row.missed is None else percent(row.missed)
         mark = "  <- in use" if row.false_accept == chosen else ""
         print(f"{rate:>16}  {row.threshold:9.3g}  {missed:>13}{mark}")
+    tested = rows[0].people_tested
     notices.print(
-        f"Misses are of {counted(rows[0].people_tested, 'enrolled photo')} held out in turn. "
+        f"Misses are of {counted(tested, 'enrolled photo')} held out in turn."
+        if tested
+        else "Estimating misses takes two photos of someone."
+    )
+    notices.print(
         "A rate marked 'about' is an estimate: 'fewface strangers' adds faces to measure it on, "
         f"and the gallery has {rows[0].strangers_tested:,}."
     )

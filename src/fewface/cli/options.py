@@ -36,12 +36,12 @@ PhotoPaths = Annotated[
     list[str], typer.Argument(metavar="PATH", callback=without_sidecars, help="Photos and folders.")
 ]
 ScannedPaths = Annotated[
-    list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files and folders.")
+    list[str] | None, typer.Argument(metavar="PATH", help="Only these files and folders.")
 ]
 AnyPaths = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[PATH]...",
+        metavar="PATH",
         callback=without_sidecars,
         help="Photos and folders. Default: all that was scanned.",
     ),

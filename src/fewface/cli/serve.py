@@ -25,7 +25,7 @@ def serve(
     folders: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[FOLDER]...",
+            metavar="FOLDER",
             help="Photos that the page may scan, beside those scanned before.",
         ),
     ] = None,
