@@ -133,6 +133,7 @@ def test_a_roster_is_enrolled_exported_and_merged(run, club):
         ("faces {} notes.txt", 1, "'fewface scan'"),
         ("confirm {} 3", 1, "--name"),
         ("confirm {} 1 --id 7", 1, "--name"),
+        ("enrol {} notes.txt party", 2, "roster alone"),
         ("ignore {} 99", 1, "no face 99"),
         ("undo {}", 1, "no decision"),
         ("add-face {} party/a.jpg wide", 2, "four numbers"),

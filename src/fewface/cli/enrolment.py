@@ -1,6 +1,7 @@
 """The commands that change who is in a gallery."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -46,6 +47,9 @@ def enrol(
     options.at_most_one(name=name, by_file_name=by_file_name, from_tags=from_tags)
     if (face or person_id) and name is None:
         raise typer.BadParameter(f"{'--face' if face else '--id'} needs --name")
+    if len(paths) == 2 and paths[0].lower().endswith(ROSTERS) and Path(paths[1]).is_dir():
+        # The folder would be taken for one person's.
+        raise typer.BadParameter("give the roster alone: its rows say where the photos are")
     how: dict[str, Any] = {"cropped": cropped, "min_face": min_face, "track": track}
     with options.open_or_start(gallery, weights, no_weights, device) as opened:
         if name is not None:
