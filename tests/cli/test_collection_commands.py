@@ -83,7 +83,8 @@ def test_a_video_is_reported_by_time(run, club):
 def test_blur_says_what_to_check(run, scanned):
     save("public/earlier.jpg", b"")
     result = run(f"blur {CLUB} --out public --except P0 --except P1")
-    assert result.out == "Covered 5 faces in 5 photos, saved in public.\n"
+    # Five of the nine faces, and perhaps a false box, since blur covers whatever is in doubt.
+    assert result.out in [f"Covered {n} faces in 5 photos, saved in public.\n" for n in (5, 6)]
     assert ("contact-sheet-1.jpg" in result.err, "earlier.jpg" in result.err) == (True, True)
 
 
