@@ -60,6 +60,11 @@ class FaceSet:
         )
         return FaceSet(self.people[rows], *parts)
 
+    def without_peer(self) -> "FaceSet":
+        """So that photos in which it finds no face can be drawn."""
+        parts = self.probes, self.enrolled
+        return FaceSet(self.people, *({s: own[s] for s in own if s != PEER} for own in parts))
+
     def join(self, other: "FaceSet") -> "FaceSet":
         parts = (
             {name: np.concatenate([own[name], theirs[name]]) for name in own}

@@ -57,7 +57,7 @@ def beside_the_peer(sets: Sets) -> None:
             f"LFW, 150 x 1; probes {kind}": draws(paired, 150, [1], 20, probes=own)
             for kind, own in poor.items()
         },
-        "LFW, 60 x 1; probes masked": _masked(lfw, sets("imitated, masked")),
+        "LFW, 40 x 1; probes masked": _masked(lfw, sets("imitated, masked")),
         **{
             f"AR, 35 x 2; probes in {kind}": draws(ar, 35, [2], 20, probes=sets(kind))
             for kind in ("sunglasses", "scarf")
@@ -84,11 +84,11 @@ def _masked(lfw: FaceSet, masked: FaceSet) -> Iterator[Draw]:
 
 
 def one_kind(sets: Sets, kinds: Sequence[str] = REAL + IMITATED) -> None:
-    sizes, found = (1, 2, 5, 20, 60, 600), {}
+    sizes, found = (1, 2, 5, 20, 60, 500), {}
     for kind in kinds:
-        faces = sets(kind)
+        faces = sets(kind).without_peer()
         names, counts = np.unique(
-            faces.people[faces.enrolled[WITHOUT].any(axis=1) & faces.enrolled[PEER].any(axis=1)],
+            faces.people[faces.enrolled[WITHOUT].any(axis=1) & faces.enrolled[WITH].any(axis=1)],
             return_counts=True,
         )
         for people in sizes:
@@ -116,7 +116,7 @@ def one_kind(sets: Sets, kinds: Sequence[str] = REAL + IMITATED) -> None:
 
 def mixed_kinds(sets: Sets, kinds: Sequence[str] = REAL[1:] + IMITATED) -> None:
     def mixed(kind: str) -> Iterator[Draw]:
-        rng, odd = np.random.default_rng(0), sets(kind)
+        rng, odd = np.random.default_rng(0), sets(kind).without_peer()
         everyday = sets("LFW").take(~np.isin(sets("LFW").people, odd.people))
         for number in range(45):
             drawn = draw(odd, 1 + number % 3, 2, rng)
@@ -214,7 +214,7 @@ def audits(
     def rows() -> Iterator[list[object]]:
         for kind, people in sizes:
             rng, found = np.random.default_rng(0), []
-            for drawn in draws(sets(kind), people, (2, 3), 100):
+            for drawn in draws(sets(kind).without_peer(), people, (2, 3), 100):
                 drawn = drawn._replace(
                     known=drawn.known.take(rng.permutation(len(drawn.known.people)))
                 )

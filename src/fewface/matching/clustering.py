@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewface.matching.cohort import MARK, TABLE_PAIRS, USUAL_SHARE, scale_for, shuffled
-from fewface.matching.descriptors import Vectors, compare, compare_rows
+from fewface.matching.descriptors import N_EXTRAS, Vectors, compare, compare_rows
 from fewface.matching.fusion import Fusion
 from fewface.matching.templates import pooled
 from fewface.runtime.batching import batches, groups, rows_by_key, slices
@@ -17,6 +17,8 @@ from fewface.runtime.threads import side_by_side
 
 # The share of strangers that may join a cluster; a few clusters count as this many.
 LINK_RATE, FEWEST_RIVALS = 0.03, 30
+# A link passes by these shares of a true match's lead: between two faces, and two large clusters.
+MARGINS = (0.1, 0.45)
 # Neighbours are sought by a descriptor's most telling values: as many as this many products allow.
 PRODUCTS, FEWEST_VALUES = 2 * 10**11, 128
 TILE = (512, 1024)
@@ -57,8 +59,10 @@ def cluster(
             break
         bar = scale * fusion.pair_threshold(LINK_RATE / max(len(alive), FEWEST_RIVALS))
         nearest, scores = _nearest(fusion, templates, restless, alive)
+        bars = bar + _margins(bar, templates, rows, restless, nearest)
         home, grown = np.arange(len(rows)), set[int]()
-        for place in np.argsort(-scores)[: np.sum(scores > bar)].tolist():
+        passing = np.flatnonzero(scores > bars)
+        for place in passing[np.argsort(-scores[passing])].tolist():
             pair = (_root(home, own) for own in (restless[place], nearest[place]))
             larger, smaller = sorted(pair, key=lambda own: (-len(rows[own]), own))
             # Two that have both just grown wait for their new templates, which stops chains.
@@ -75,6 +79,16 @@ def cluster(
     for own in np.flatnonzero(is_alive):
         labels[rows[own]] = names[own]
     return labels
+
+
+def _margins(
+    bar: float, templates: np.ndarray, rows: Sequence[np.ndarray], *pairs: np.ndarray
+) -> np.ndarray:
+    """Where one person's clusters would pass the bar easily, a narrow pass is a look-alike's."""
+    sizes = np.array(list(map(len, rows)))
+    strength = np.mean([Vectors.of(templates[own, -N_EXTRAS:]).weight for own in pairs], axis=0)
+    pooling = np.mean([1 - 1 / sizes[own] for own in pairs], axis=0)
+    return np.interp(pooling, (0, 1), MARGINS) * (strength - bar).clip(0)
 
 
 def _root(home: np.ndarray, own: int) -> int:
@@ -113,7 +127,7 @@ def _nearest(
     for few in slices(len(alive), FACES_AT_ONCE):
         own = templates[alive[few]]
         # Faces in one odd condition would otherwise be everyone's nearest.
-        others[few] = own[:, telling] * np.exp(-Vectors.of(own[:, -3:]).bias / 2)[:, None]
+        others[few] = own[:, telling] * np.exp(-Vectors.of(own[:, -N_EXTRAS:]).bias / 2)[:, None]
 
     def search(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places, every = np.searchsorted(alive, rows), np.arange(len(rows))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, starmap
+from numbers import Real
 from statistics import NormalDist
 
 import numpy as np
@@ -26,10 +27,10 @@ STRENGTHS, EXTRA_PEOPLE = (3.5, 6), (1, 5)
 
 def check_rate(rate: float | None) -> None:
     lowest, highest = RATE_LIMITS
-    if rate is not None and not lowest <= rate <= highest:
+    if rate is not None and not (isinstance(rate, Real) and lowest <= float(rate) <= highest):
         raise InputError(
             f"A false-accept rate is a share from {lowest:f} to {highest}, "
-            f"as in 0.01 for 1%; {rate} is not."
+            f"as in 0.01 for 1%; {rate!r} is not."
         )
 
 

@@ -38,8 +38,8 @@ class ModelFile:
             raise UnavailableError(f"{path} {fault}.", "weights-missing")
         return contents
 
-    def download(self, folder: Path, track: Track) -> bytes:
-        """From the first source that has the file whole. `folder` is where it is wanted."""
+    def download(self, by_hand: str, track: Track) -> bytes:
+        """From the first source that has the file whole. `by_hand` says how to do without."""
         from http.client import HTTPException
         from urllib.request import urlopen
 
@@ -58,8 +58,8 @@ class ModelFile:
                 continue
             return contents
         raise UnavailableError(
-            f"Could not download {self.name}; is this machine offline? Try again, or save it "
-            f"from another machine into {folder}. Tried {'; '.join(failures)}."
+            f"Could not download {self.name}; is this machine offline? Try again or, from "
+            f"another machine, {by_hand}. Tried {'; '.join(failures)}."
         )
 
     def _fault(self, contents: bytes) -> str | None:

@@ -61,11 +61,12 @@ def fetch_weights(folder: str | os.PathLike[str] | None = None, track: Track = s
     """Download whichever files are absent or damaged, and return their folder."""
     home, downloads = Path(folder or weights_folder()).expanduser(), {}
     home.mkdir(parents=True, exist_ok=True)
+    by_hand = f"save {' and '.join(file.name for file in model_files())} into {home}"
     for file in model_files():
         try:
             file.read(home)
         except UnavailableError:
-            downloads[file.name] = file.download(home, track)
+            downloads[file.name] = file.download(by_hand, track)
     # All or none: one file without the other would stop every new gallery.
     if downloads:
         with TemporaryDirectory(prefix=".fetching-", dir=home) as scratch:
