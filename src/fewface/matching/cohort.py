@@ -17,6 +17,8 @@ TABLE_PAIRS, GALLERY_PAIRS = 15, 100
 # The cohort is cut to about this many scores, within these numbers of photos.
 MOST_SCORES, PHOTOS = 300_000, (30, 400)
 STRANGERS_A_PHOTO = 5
+# Of the bias that low scores would take back: the rarest impostors fall less than the usual ones.
+TAKEN_BACK = 0.6
 _SHARES = np.linspace(0.002, 0.35, 88)
 _QUANTILES = np.array([-NormalDist().inv_cdf(share) for share in _SHARES])
 
@@ -39,7 +41,7 @@ class Correction(NamedTuple):
         than the gallery's own people did.
         """
         scale = scale_for(passing)
-        kept = (1 + np.log(scale) / (bias + 1e-3)).clip(0, 1)
+        kept = (1 + TAKEN_BACK * np.log(scale) / (bias + 1e-3)).clip(0, 1)
         return cls(scale.clip(min=1).astype(np.float32), kept.astype(np.float32))
 
     def take(self, people: np.ndarray | list[int]) -> "Correction":
