@@ -26,8 +26,8 @@ PEOPLE, PHOTOS, PROBES = 100, 3, 32
 def group_photo(portraits: Sequence[Path], scenery: Path, face_width: int) -> np.ndarray:
     """A 12-megapixel photo with the portraits in a row, over a grainy backdrop."""
     height, width = GROUP_SHAPE
-    # A corner, which shows no face.
-    backdrop = cv2.resize(read_photo(scenery)[:60, :80], (width, height))
+    # So few pixels that they show no face.
+    backdrop = cv2.resize(read_photo(scenery)[::70, ::50], (width, height))
     grain = np.random.default_rng(0).integers(0, 8, (height, width, 1), np.uint8)
     canvas, side = np.minimum(backdrop, 247) + grain, LFW_SIDE * face_width // LFW_FACE
     for number, portrait in enumerate(portraits):
