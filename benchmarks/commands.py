@@ -23,6 +23,7 @@ from benchmarks.web import serving
 from fewface import Gallery
 
 EVENT_PHOTOS = 100
+SOME_SKIPPED = 3
 # Past this, `growth` times the fit and scores that make up most of `evaluate`.
 MOST_TO_EVALUATE = 1000
 
@@ -37,7 +38,8 @@ def _command(folder: Path, job: str, line: str) -> Row:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.01)
-    if process.returncode:
+    # Some blends are refused as no face.
+    if process.returncode not in (0, SOME_SKIPPED):
         raise RuntimeError(f"fewface {line} ended with code {process.returncode}.")
     return Row(f"Command: {job}", time.perf_counter() - start, note=f"{peak / 2**20:,.0f} MiB")
 
