@@ -51,7 +51,8 @@ def same_people(matcher: Matcher) -> Iterator[tuple[int, int]]:
     faces = rows_by_key(matcher.owner)
 
     def typical(person: int, other: int) -> float:
-        scores = matcher.scores(matcher.descriptors[faces[person]])[:, other]
+        own, correction = matcher.descriptors[faces[person]], matcher.correction.take([other])
+        scores = correction.compare(Vectors.of(own), templates.take([other]))[:, 0] / scale[other]
         return np.sort(scores)[(len(scores) - 1) // 2]
 
     for few in slices(people, PEOPLE_AT_ONCE):
@@ -74,12 +75,14 @@ def misfiled(matcher: Matcher, trials: Trials, twins: set[frozenset[int]]) -> li
     leads = trials.rival - np.where(np.isfinite(trials.own), trials.own, np.inf)
     doubted = np.flatnonzero((trials.rival > bar) & (leads > LEAD))
     found: list[int] = []
+    moves: dict[tuple[int, int], list[int]] = {}
     for row in doubted[np.argsort(-leads[doubted])].tolist():
         pair = int(matcher.owner[row]), int(trials.rival_column[row])
         # A good photo seems to be someone else's if they hold a misfiled one of its person.
-        mirrors = [one for one in found if (trials.rival_column[one], matcher.owner[one]) == pair]
+        mirrors = moves.get((pair[1], pair[0]))
         if frozenset(pair) not in twins and (not mirrors or _without(matcher, row, mirrors) > bar):
             found.append(row)
+            moves.setdefault(pair, []).append(row)
     return found
 
 
