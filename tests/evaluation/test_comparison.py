@@ -227,7 +227,7 @@ def test_the_embedding_always_shows_nearest_neighbour(run, orl, save, weights, t
     for person, photo in np.ndindex(3, 2):
         save(tmp_path / f"s{person}" / f"{photo}.png", orl[person, photo])
     options = ["--features", "embedding", "--method", "uootf", "--splits", 1, "--json"]
-    _, out, _ = run("evaluate", tmp_path, *options, "--weights", weights.folder)
+    _, out, _ = run("evaluate", tmp_path, *options, "--weights", weights)
     rows = [(row["method"], row["features"], row["accuracy"]) for row in json.loads(out)]
     assert rows == [("uootf", "embedding", 1), ("nearestneighbour", "embedding", 1)]
     code, _, err = run("evaluate", tmp_path, *options)

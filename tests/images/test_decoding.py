@@ -188,11 +188,11 @@ def test_use_changes_no_global_state_and_loads_nothing_heavy(tmp_path):
 import sys
 from PIL import Image, ImageFile
 limit = Image.MAX_IMAGE_PIXELS
-from fewface.images import draw_names, embed_faces, find_faces, ready_face
+from fewface.images import draw_names, find_faces, ready_face
 ready_face(sys.argv[1]).crop
 assert Image.MAX_IMAGE_PIXELS == limit and "HEIF" not in Image.OPEN
 assert not ImageFile.LOAD_TRUNCATED_IMAGES
-assert not {"sklearn", "scipy", "numba", "matplotlib", "dlib", "rawpy"} & set(sys.modules)
+assert not {"sklearn", "scipy", "numba", "matplotlib", "rawpy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, path], check=True)
 

@@ -70,7 +70,7 @@ def test_a_person_photographed_unlike_the_rest_attracts_no_strangers(
         drawn = draw(odd, 1, 2, rng)
         trials.append(trial(system, drawn._replace(enrolled=drawn.enrolled.join(rest.enrolled))))
     assert mean(trials, "accepted") <= 5
-    assert mean(trials, "named") >= NAMED[system] / 2
+    assert mean(trials, "named") >= {WITHOUT: 10, WITH: 50}[system]
 
 
 def test_more_photos_of_a_person_never_lose_them(system, everyday):

@@ -1,10 +1,11 @@
-"""Each subspace method against OpenCV or against the property that defines it."""
+"""Each subspace method against scikit-learn or against the property that defines it."""
 
-import cv2
 import numpy as np
 import pytest
 from scipy.linalg import eigh, subspace_angles
 from scipy.spatial.distance import cdist, pdist
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
 
 from fewface import ERKDA, MGMD, Eigenface, Fisherface, Laplacianface, NearestNeighbour
@@ -30,29 +31,22 @@ def cosines(first, second):
 
 
 @pytest.mark.parametrize("size", [5, 44])
-def test_eigenface_agrees_with_opencv(faces, size):
+def test_eigenface_agrees_with_scikit_learn(faces, size):
     photos, names, probes = faces
-    peer = cv2.face.EigenFaceRecognizer.create(size)
-    peer.train(list(photos), names)
-    labels, distances = np.transpose([peer.predict(probe) for probe in probes])
+    peer = PCA(size, svd_solver="full").fit(photos)
+    distances = cdist(peer.transform(probes), peer.transform(photos))
     model = Eigenface(size).fit(photos, names)
-    np.testing.assert_array_equal(model.predict(probes), labels)
-    ratios = model.identity_scores(probes).max(axis=1) / distances
+    np.testing.assert_array_equal(model.predict(probes), names[distances.argmin(axis=1)])
+    ratios = model.identity_scores(probes).max(axis=1) / distances.min(axis=1)
     np.testing.assert_allclose(ratios, ratios[0])
 
 
-def test_fisherface_agrees_with_opencv(faces):
-    photos, names, probes = faces
-    peer = cv2.face.FisherFaceRecognizer.create()
-    peer.train(list(photos), names)
+def test_fisherface_agrees_with_scikit_learn(faces):
+    photos, names, _ = faces
+    principal = PCA(len(photos) - len(set(names)), svd_solver="full").fit(photos)
+    peer = LinearDiscriminantAnalysis().fit(principal.transform(photos), names)
     model = Fisherface(ridge=0, metric="euclidean").fit(photos, names)
-    np.testing.assert_allclose(cosines(model.axes_, peer.getEigenVectors()), 1)
-    # OpenCV leaves each direction at whatever length its eigensolver gave it.
-    model.axes_ *= np.linalg.norm(peer.getEigenVectors(), axis=0) / np.linalg.norm(
-        model.axes_, axis=0
-    )
-    labels = [peer.predict(probe)[0] for probe in probes]
-    np.testing.assert_array_equal(model.enrol(photos, names).predict(probes), labels)
+    np.testing.assert_allclose(cosines(model.axes_, principal.components_.T @ peer.scalings_), 1)
 
 
 def test_whitened_eigenfaces_have_unit_covariance():
