@@ -21,10 +21,10 @@ owners = st.lists(st.integers(1, 5), min_size=1, max_size=12).map(
 )
 
 
-def learn(learner, enrolled, owner, rejected=None):
+def learn(learner, faces, enrolled, owner, rejected=None):
     keys = [enrolled[owner == person].tobytes() for person in range(owner.max() + 1)]
     gallery = Enrolled(enrolled, owner, enrolled[:0], keys, rejected or {})
-    return learner.learn(gallery, np.ones(learner.size, bool)).claims
+    return learner.learn(gallery, np.ones(len(faces), bool)).claims
 
 
 @given(owners, seeds)
@@ -93,9 +93,9 @@ def test_pairs_are_one_to_one_and_leave_no_match_unmade(rows, columns, seed):
 def test_learning_after_a_change_equals_learning_anew(owner, seed):
     faces = descriptors(FUSION, np.arange(60) % 20, seed + 1)
     enrolled, kept = descriptors(FUSION, owner, seed), Learner(FUSION, faces)
-    learn(kept, enrolled, owner)
+    learn(kept, faces, enrolled, owner)
     enrolled, owner = np.concatenate([faces[:1], enrolled]), np.append(0, owner)
-    updated, anew = (learn(own, enrolled, owner) for own in (kept, Learner(FUSION, faces)))
+    updated, anew = (learn(own, faces, enrolled, owner) for own in (kept, Learner(FUSION, faces)))
     assert len(anew.face)
     for own, theirs in zip(updated, anew, strict=True):
         np.testing.assert_allclose(own, theirs, atol=1e-3)
@@ -109,7 +109,7 @@ def test_a_rejection_frees_the_look_alike_s_other_faces():
     enrolled, owner = descriptors(FUSION, np.zeros(2, int), 6), np.zeros(2, int)
 
     def claimed(rejected):
-        claims = learn(Learner(FUSION, faces), enrolled, owner, rejected)
+        claims = learn(Learner(FUSION, faces), faces, enrolled, owner, rejected)
         return set(claims.face[claims.score > FUSION.threshold(0.01, 1)].tolist())
 
     assert len(claimed(None)) > 12

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from fewface.collection.files import Listed, is_under
+from fewface.collection.files import Listed, within
 from fewface.errors import InputError
 from fewface.storage.pictures import DIGEST_BYTES, digest_of
 from fewface.storage.store import OWNER_ONLY
@@ -53,7 +53,7 @@ def folder_names(names: Collection[str], reserved: Iterable[str] = ()) -> dict[s
 def check_output(folder: Path, paths: Iterable[str]) -> None:
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name a folder for the output.")
-    if any(is_under(os.path.realpath(path), [os.path.realpath(folder)]) for path in paths):
+    if any(map(within([os.path.realpath(folder)]), map(os.path.realpath, paths))):
         raise InputError(f"The output folder {folder} holds the photos. Name another.")
 
 

@@ -47,8 +47,8 @@ def list_files(paths: Iterable[str], outside: Path | None = None) -> list[Listed
         sidecars = beside.get(base, "") + beside.get(base.rpartition(".")[0], "") if beside else ""
         path = os.path.join(folder, base)  # noqa: PTH118
         found.setdefault(path, Listed(name, path, stamp, sidecars))
-    excluded = [os.path.realpath(outside)] if outside else []
-    return [file for file in found.values() if not is_under(file.path, excluded)]
+    is_excluded = within([os.path.realpath(outside)] if outside else [])
+    return [file for file in found.values() if not is_excluded(file.path)]
 
 
 def real_paths(paths: Iterable[str]) -> Iterator[str]:
@@ -59,12 +59,8 @@ def real_paths(paths: Iterable[str]) -> Iterator[str]:
             yield str(Path(os.path.realpath(path.parent), path.name))
 
 
-def is_under(path: str, roots: Iterable[str]) -> bool:
-    return any(path == root or path.startswith(root.rstrip(os.sep) + os.sep) for root in roots)
-
-
 def within(roots: Iterable[str]) -> Callable[[str], bool]:
-    """As `is_under`, for many paths and many roots: a shell's `*.jpg` gives one a file."""
+    """Tells whether a path is a root or under one. A shell's `*.jpg` gives a root a file."""
     known = {root.rstrip(os.sep) for root in roots}
 
     def is_within(path: str) -> bool:

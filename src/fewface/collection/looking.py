@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,9 +95,13 @@ def _watched(photo: EncodedPhoto, sketches: list[bytes]) -> EncodedPhoto:
 
 def _sketch(grey: np.ndarray) -> bytes:
     """The signs of fixed random projections. A thumbnail would keep a removed person's face."""
-    bits = np.frombuffer(hashlib.shake_128().digest(SKETCH_BITS * grey.size // 8), np.uint8)
-    directions = np.unpackbits(bits).reshape(SKETCH_BITS, -1) - 0.5
-    return np.packbits(directions @ (grey - grey.mean()) > 0).tobytes()
+    return np.packbits(_directions() @ (grey - grey.mean()) > 0).tobytes()
+
+
+@cache
+def _directions() -> np.ndarray:
+    bits = hashlib.shake_128().digest(SKETCH_BITS * THUMBNAIL_SIDE**2 // 8)
+    return np.unpackbits(np.frombuffer(bits, np.uint8)).reshape(SKETCH_BITS, -1) - 0.5
 
 
 def look_alike(first: bytes | None, second: bytes | None) -> bool:

@@ -20,7 +20,7 @@ from fewface.collection.index import group_new_faces
 from fewface.collection.looking import FileLooker, Looked, date_taken
 from fewface.collection.merging import replace_faces
 from fewface.collection.tags import read_tags
-from fewface.errors import GalleryError, PhotoError, TooLargeError
+from fewface.errors import PhotoError, TooLargeError
 from fewface.images.formats import is_photo, is_video
 from fewface.progress import Track
 from fewface.recognition.photos import in_batches
@@ -136,8 +136,7 @@ class Scanner:
             return None
 
     def _check(self, stored: Transaction) -> None:
-        if stored.settings.get("model") != self._look.looker.recogniser.model:
-            raise GalleryError("The gallery's weights were changed meanwhile. Scan again.")
+        stored.settings.require_model(self._look.looker.recogniser.model, "Scan")
         if stored.faces.is_past(MOST_FACES):
             raise TooLargeError(f"A gallery remembers up to {MOST_FACES:,} faces. Start another.")
 

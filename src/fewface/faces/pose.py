@@ -43,6 +43,11 @@ class Pose(NamedTuple):
     def width(self) -> float:
         return abs(self.axis)
 
+    @property
+    def turn(self) -> complex:
+        """Which of TURNS the face lies nearest to."""
+        return max(TURNS, key=lambda turn: (self.axis / turn).real)
+
     def scaled(self, factor: float) -> "Pose":
         """The same face in the photo enlarged by `factor`."""
         return Pose((self.centre + 0.5 + 0.5j) * factor - 0.5 - 0.5j, self.axis * factor)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fewface.collection.copies import folder_names, new_draft
-from fewface.errors import GalleryError, InputError
+from fewface.errors import InputError
 from fewface.gallery.manifests import FORMAT, MANIFEST, Archive, Held, Member, read_archive
 from fewface.gallery.people import identity_of
 from fewface.gallery.results import Imported
@@ -96,8 +96,7 @@ class Archiving(Viewing):
         if is_new:
             self._create(recogniser)
         with self._store.write() as stored:
-            if stored.settings.get("model") != recogniser.model:
-                raise GalleryError("The gallery's weights were changed meanwhile. Import again.")
+            stored.settings.require_model(recogniser.model, "Import")
             if clashes := [
                 clash for member in archive.members for clash in _clashes(stored, member, join)
             ]:

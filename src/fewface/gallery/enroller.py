@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewface.errors import GalleryError
 from fewface.gallery.identifying import answer
 from fewface.gallery.people import find_or_add, find_person, identity_of
 from fewface.gallery.planning import Request, series_key, without_counter
@@ -193,8 +192,7 @@ class Enroller:
             return
         self._start()
         with self._store.write() as stored:
-            if stored.settings.get("model") != self._looker.recogniser.model:
-                raise GalleryError("The gallery's weights were changed meanwhile. Enrol again.")
+            stored.settings.require_model(self._looker.recogniser.model, "Enrol")
             for index, person, seen, reason, chosen in ready:
                 for position in range(len(seen.faces)):
                     result = _add(stored, person, seen.only(position), chosen)

@@ -58,6 +58,9 @@ class Correction(NamedTuple):
         scores *= self.gains(probes.bias[:, None], templates.bias)
         return scores
 
+    def scores(self, probes: Vectors, templates: Vectors) -> np.ndarray:
+        return self.compare(probes, templates) / self.scale
+
 
 class Cohort:
     """Some of the enrolled faces, each an impostor to everyone but its `owner`, and strangers."""

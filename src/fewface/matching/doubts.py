@@ -52,7 +52,7 @@ def same_people(matcher: Matcher) -> Iterator[tuple[int, int]]:
 
     def typical(person: int, other: int) -> float:
         own, correction = matcher.descriptors[faces[person]], matcher.correction.take([other])
-        scores = correction.compare(Vectors.of(own), templates.take([other]))[:, 0] / scale[other]
+        scores = correction.scores(Vectors.of(own), templates.take([other]))[:, 0]
         return np.sort(scores)[(len(scores) - 1) // 2]
 
     for few in slices(people, PEOPLE_AT_ONCE):
@@ -93,10 +93,8 @@ def _without(matcher: Matcher, row: int, others: list[int]) -> float:
     if len(others) == matcher.counts[person]:
         return -np.inf
     rest = matcher.sums.take(person).less(taken).templates(matcher.fusion.spread)
-    correction = matcher.correction.take(person)
-    return (
-        correction.compare(Vectors.of(matcher.descriptors[[row]]), rest) / correction.scale
-    ).item()
+    face = Vectors.of(matcher.descriptors[[row]])
+    return matcher.correction.take(person).scores(face, rest).item()
 
 
 def outliers(matcher: Matcher, trials: Trials, excused: set[int]) -> list[int]:

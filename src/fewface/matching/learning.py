@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewface.matching.cohort import Cohort, Correction
-from fewface.matching.descriptors import VALUE_STEPS, Vectors, compare, shared_bias
+from fewface.matching.descriptors import N_EXTRAS, VALUE_STEPS, Vectors, compare, shared_bias
 from fewface.matching.fusion import Fusion
 from fewface.matching.templates import Sums
 from fewface.runtime.batching import batches, ranks_within, rows_by_key, slices
@@ -52,9 +52,7 @@ class Learnt(NamedTuple):
 
     def scores(self, descriptors: np.ndarray) -> np.ndarray:
         """Against everyone. A face that was learnt from scores truly only in `claims`."""
-        return (
-            self.correction.compare(Vectors.of(descriptors), self.templates) / self.correction.scale
-        )
+        return self.correction.scores(Vectors.of(descriptors), self.templates)
 
 
 class Enrolled(NamedTuple):
@@ -79,8 +77,8 @@ class Learner:
     """For one set of faces. It is not for threads to share."""
 
     def __init__(self, fusion: Fusion, descriptors: np.ndarray) -> None:
-        self._fusion, self._descriptors, self.size = fusion, descriptors, len(descriptors)
-        self._bias = Vectors.of(descriptors[:, -3:]).bias
+        self._fusion, self._descriptors = fusion, descriptors
+        self._bias = Vectors.of(descriptors[:, -N_EXTRAS:]).bias
         self._columns: dict[tuple[object, ...], _Column] = {}
 
     def learn(self, enrolled: Enrolled, is_open: np.ndarray) -> Learnt:
@@ -186,7 +184,7 @@ class Learner:
         best = best.take(best.score > least + MARGIN * (max(usual, self._fusion.strength) - least))
         best = best.take(np.argsort(-best.score))
         ranks, counts = ranks_within(best.person) + 1, 2.0 ** np.arange(24)
-        rates = (FALSE_DISCOVERIES * counts / self.size).clip(max=0.01)
+        rates = (FALSE_DISCOVERIES * counts / len(self._descriptors)).clip(max=0.01)
         bars = np.interp(
             np.log(ranks), np.log(counts), list(map(self._fusion.pair_threshold, rates))
         )

@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
+from fewface.errors import GalleryError
+
 LARGEST_INTEGER = 2**63 - 1
 # A list of any length as one parameter: SQLite limits their number.
 ANY_OF = "(SELECT value FROM json_each(?))"
@@ -48,6 +50,11 @@ class Settings(Queries):
             )
         except ValueError as error:
             raise sqlite3.DatabaseError(f"unreadable setting {key}") from error
+
+    def require_model(self, model: str, job: str) -> None:
+        """Faces are described outside a transaction, and a rebuild may have come between."""
+        if self.get("model") != model:
+            raise GalleryError(f"The gallery's weights were changed meanwhile. {job} again.")
 
     def set(self, **settings: object) -> None:
         for key, value in settings.items():

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from fewface.collection.files import Allowed, is_under, within
+from fewface.collection.files import Allowed, within
 from fewface.errors import InputError
 from fewface.gallery import Gallery
 from fewface.images.formats import LITTER, check_paths
@@ -35,12 +35,12 @@ class Folders:
 
     def allowed(self) -> Allowed:
         """Tells whether a path and its sidecars, with every link followed, may be read."""
-        is_held, results = within(self.roots()), [str(self.results)]
+        is_held, is_result = within(self.roots()), within([str(self.results)])
 
         def is_inside(path: str | Path) -> bool:
             real = os.path.realpath(path)
             # Our own copies would be scanned as more photos.
-            return is_held(real) and not is_under(real, results)
+            return is_held(real) and not is_result(real)
 
         return lambda path: is_inside(path) and all(map(is_inside, sidecars(path)))
 

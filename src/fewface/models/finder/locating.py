@@ -48,10 +48,6 @@ class Hit(NamedTuple):
     score: float
     pose: Pose
 
-    @property
-    def turn(self) -> complex:
-        return max(TURNS, key=lambda turn: (self.pose.axis / turn).real)
-
 
 def locate(grey: np.ndarray, min_face: float, least: Thresholds) -> list[Pose]:
     """Faces about `min_face` pixels wide or more, whichever way each lies."""
@@ -59,9 +55,11 @@ def locate(grey: np.ndarray, min_face: float, least: Thresholds) -> list[Pose]:
     hits = review(CHECK, grey, scan(grey, LEEWAY * min_face, by_turn))
     hits = best_apart(align(grey, best_apart([hit for hit in hits if hit.score > least.check])))
     # Scenery passes for a face most where any turn will do, and in photos that show nobody.
-    sure = [hit.turn for hit in hits if hit.score > least.sure]
+    sure = [hit.pose.turn for hit in hits if hit.score > least.sure]
     turn, usual = max(TURNS, key=sure.count), least.beside_sure if sure else least.alone
-    return [hit.pose for hit in hits if hit.score > (usual if hit.turn == turn else least.sure)]
+    return [
+        hit.pose for hit in hits if hit.score > (usual if hit.pose.turn == turn else least.sure)
+    ]
 
 
 def locate_in_crop(grey: np.ndarray) -> Pose | None:

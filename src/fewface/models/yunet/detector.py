@@ -92,7 +92,7 @@ class YuNet:
         hints = [hit for hit in hints if hit.score > PROPOSED or not sure]
         hints = [hit for hit in best_apart(hints) if not any(own.covers(hit) for own in sure)]
         turned = self._turned(photo, hints[: MOST_HINTS + len(found) - len(sure)], found)
-        shown = {hit.turn for hit in turned}
+        shown = {hit.pose.turn for hit in turned}
         for turn in TURNS[1:] if every_turn else shown:
             hits = self._review(photo, [h for h in scan(zoom, turn) if h.score > FOUND], FOUND)
             # Where the whole photo lies that way, its faces need no more proof than upright ones.
@@ -106,7 +106,7 @@ class YuNet:
         poses = [
             Pose(hit.middle, hit.pose.width * turn)
             for hit in hints
-            for turn in (TURNS[-1:] if hit.turn.real else TURNS[1:])
+            for turn in (TURNS[-1:] if hit.pose.turn.real else TURNS[1:])
         ]
         seen = [
             hit
@@ -116,7 +116,8 @@ class YuNet:
         return [
             hit
             for hit in self._review(photo, best_apart(seen), FOUND_TURNED)
-            if hit.turn != 1 and not any(own.covers(hit) and own.merit > hit.merit for own in found)
+            if hit.pose.turn != 1
+            and not any(own.covers(hit) and own.merit > hit.merit for own in found)
         ]
 
     def _doubtful(self, photo: np.ndarray, zoom: float) -> Iterator[Hit]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewface.faces.pose import TURNS, Pose, distinct
+from fewface.faces.pose import Pose, distinct
 
 # Eyes, nose and corners of the mouth: where SFace wants them, in face widths.
 POINTS = np.array([-0.207 - 0.143j, 0.21 - 0.146j, 0.003 + 0.094j, -0.168 + 0.338j, 0.177 + 0.336j])
@@ -33,17 +33,12 @@ class Hit(NamedTuple):
         return Pose(self.middle - BOX_MIDDLE * axis, axis)
 
     @property
-    def turn(self) -> complex:
-        axis = self.pose.axis
-        return max(TURNS, key=lambda turn: (axis / turn).real)
-
-    @property
     def merit(self) -> float:
-        return self.score + UPRIGHT_BONUS * (self.turn == 1)
+        return self.score + UPRIGHT_BONUS * (self.pose.turn == 1)
 
     @property
     def box(self) -> tuple[float, float, float, float]:
-        size = self.size * (1 if self.turn.real else 1j)
+        size = self.size * (1 if self.pose.turn.real else 1j)
         width, height = abs(size.real), abs(size.imag)
         corner = self.middle + complex(1 - width, 1 - height) / 2
         return corner.real, corner.imag, width, height
