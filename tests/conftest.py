@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from hypothesis import settings
-from PIL import Image
 
 from fewface import Gallery
 from fewface.cli.app import main
 from fewface.models.weights import FOLDER_VARIABLE
 from fewface.runtime import devices
 from scripts import copy_weights
-from tests.gallery.helpers import PEOPLE, encoded, enrol_people, save, write_group
+from tests.gallery.helpers import PEOPLE, encoded, enrol_people, orl_crop, save, write_group
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -35,13 +34,10 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
-def orl(shared_data):
-    """ORL as 8-bit crops, (40 people, 10 photos, 112, 92)."""
+def orl():
+    """All of the demo's ORL photos as 8-bit crops, (40 people, 10 photos, 112, 92)."""
     return np.array(
-        [
-            [Image.open(shared_data / f"orl/s{person}/{photo}.pgm") for photo in range(1, 11)]
-            for person in range(1, 41)
-        ]
+        [[orl_crop(person, photo) for photo in range(1, 11)] for person in range(1, 41)]
     )
 
 

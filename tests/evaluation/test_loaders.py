@@ -175,8 +175,13 @@ def test_unusable_arrays_are_refused(tmp_path, variables, message):
         load_dataset(tmp_path / "set.npz")
 
 
-def test_the_shared_sets_load(shared_data, orl):
-    np.testing.assert_array_equal(load_dataset(shared_data / "orl").images, np.concatenate(orl))
+def test_orl_loads_in_the_order_of_its_numbers(tmp_path, orl, save):
+    for person, photo in np.ndindex(40, 10):
+        save(tmp_path / f"s{person + 1}" / f"{photo + 1}.pgm", orl[person, photo])
+    np.testing.assert_array_equal(load_dataset(tmp_path).images, np.concatenate(orl))
+
+
+def test_the_usual_file_of_yale_b_loads_upright(shared_data):
     yale = load_dataset(shared_data / "YaleB_32x32.mat")
     mean = yale.images.mean(axis=0)
     assert yale.images.shape == (2414, 32, 32)

@@ -27,8 +27,24 @@ SLOT = 200
 
 
 @cache
+def _orl_folder():
+    return orl_cast().strangers[0].parents[1]
+
+
+def orl_crop(subject, photo):
+    """Any of the 400 by ORL's numbers, with the wheel's conversion of line ends undone.
+
+    Greys of 13 come back as 10, and two photos end a pixel short.
+    """
+    data = (_orl_folder() / f"s{subject}/{photo}.pgm").read_bytes()
+    if len(data) != INTACT_BYTES:
+        data = data.replace(b"\r\n", b"\n")
+    return np.resize(np.frombuffer(data.split(b"\n", 3)[3], np.uint8), (112, 92))
+
+
+@cache
 def _files(person):
-    folder = orl_cast().strangers[0].parents[1] / f"s{SUBJECTS[person]}"
+    folder = _orl_folder() / f"s{SUBJECTS[person]}"
     return [file for file in sorted(folder.glob("*.pgm")) if file.stat().st_size == INTACT_BYTES]
 
 
