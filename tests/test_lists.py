@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fewface.errors import InputError
-from fewface.lists import Entry, inert, read_list
+from fewface.lists.entries import Entry, read_list
+from fewface.lists.tables import inert
 from fewface.spelling import tidy
 
 
@@ -148,5 +149,5 @@ def test_what_a_spreadsheet_writes_is_read_back(read, name, separator, ending, o
 
 
 def test_reading_a_list_loads_no_numerical_library():
-    script = "import sys, fewface.lists; print('numpy' in sys.modules)"
+    script = "import sys, fewface.lists.entries; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -51,7 +51,7 @@ def print_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None
 
 
 def print_table_csv(rows: Iterable[Sequence[object]]) -> None:
-    from fewface.lists import write_table
+    from fewface.lists.tables import write_table
 
     configure_output(encoding="utf-8")
     write_table(rows, sys.stdout)

@@ -10,6 +10,7 @@ from fewface.cli import options
 from fewface.cli.console import notices, track
 from fewface.cli.options import counted, open_gallery
 from fewface.cli.remedies import with_remedy
+from fewface.lists.tables import SUFFIXES as ROSTERS
 from fewface.methods.registry import CLASS_NAMES
 from fewface.names import clean_name, printable
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from fewface.gallery import Enrolment, Removal
 
 NAMES_SHOWN, PATHS_SHOWN = 5, 10
-ROSTERS = (".csv", ".tsv", ".txt")
 
 
 def enrol(

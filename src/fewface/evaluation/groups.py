@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewface.errors import InputError
-from fewface.lists import CONTROL_CODE, heading_key
+from fewface.lists.columns import heading_key
+from fewface.lists.entries import CONTROL_CODE
 from fewface.spelling import fold, searchable, tidy
 
 NO_GROUP = "(none)"

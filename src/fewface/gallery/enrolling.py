@@ -88,7 +88,7 @@ class Enrolling(People):
         track: Track = silent,
     ) -> list[Enrolment]:
         """Add a CSV list of photos, names and IDs. Its other columns become metadata."""
-        from fewface.lists import read_list
+        from fewface.lists.entries import read_list
 
         requests = []
         for entry in read_list(roster):

@@ -9,7 +9,7 @@ from typing import Any
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from fewface.lists import write_table
+from fewface.lists.tables import write_table
 from fewface.names import printable
 from fewface.recognition.rows import csv_row
 

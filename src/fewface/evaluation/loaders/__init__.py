@@ -9,8 +9,8 @@ from fewface.evaluation.dataset import EVERYONE, Dataset, Selection
 from fewface.evaluation.loaders import arrays, folders, lists
 from fewface.evaluation.loaders.pair_rows import holds_pairs
 from fewface.evaluation.loaders.photos import read_photos
-from fewface.lists import EXPECTED as EXPECTED_OF_A_LIST
-from fewface.lists import SUFFIXES as LIST_SUFFIXES
+from fewface.lists.columns import EXPECTED as EXPECTED_OF_A_LIST
+from fewface.lists.tables import SUFFIXES as LIST_SUFFIXES
 from fewface.progress import Track, silent
 
 EXPECTED = folders.EXPECTED | {arrays.LAYOUT: arrays.EXPECTED, lists.LAYOUT: EXPECTED_OF_A_LIST}

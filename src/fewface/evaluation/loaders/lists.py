@@ -6,7 +6,8 @@ from pathlib import Path
 
 from fewface.errors import InputError
 from fewface.evaluation.loaders.photos import Listing, Photo, parse_eyes
-from fewface.lists import heading_key, read_list
+from fewface.lists.columns import heading_key
+from fewface.lists.entries import read_list
 
 LAYOUT = "a CSV list"
 

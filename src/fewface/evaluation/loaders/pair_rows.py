@@ -8,15 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fewface.errors import InputError
-from fewface.lists import (
-    PHOTO_SUFFIX,
-    SEPARATORS,
-    Row,
-    check_width,
-    heading_key,
-    is_header,
-    read_tables,
-)
+from fewface.lists.columns import heading_key, is_header
+from fewface.lists.tables import PHOTO_SUFFIX, SEPARATORS, Row, check_width, read_tables
 from fewface.spelling import fold, searchable, tidy, visible
 
 EXPECTED = (

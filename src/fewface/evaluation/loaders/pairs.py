@@ -18,7 +18,8 @@ from fewface.evaluation.loaders.pair_rows import PHOTO, Numbered, PairRow, read_
 from fewface.evaluation.loaders.photos import LEFT_OUT, Listing, Photo, read_photos
 from fewface.evaluation.pairs import N_FOLDS, Pairs, deal_folds
 from fewface.images import walk_files
-from fewface.lists import SUFFIXES, PhotoFolder
+from fewface.lists.folders import PhotoFolder
+from fewface.lists.tables import SUFFIXES
 from fewface.progress import Track
 from fewface.spelling import fold, searchable, tidy
 

@@ -15,7 +15,7 @@ from fewface.evaluation.dataset import Dataset, Selection, resize
 from fewface.faces.face import CROP
 from fewface.faces.pose import MEAN_POINTS, Pose, cut
 from fewface.images import CROP_SHAPE, find_faces, read_grey, ready_face
-from fewface.lists import person_key
+from fewface.lists.entries import person_key
 from fewface.progress import Track
 from fewface.runtime.batching import batches
 from fewface.runtime.memory import require_memory

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fewface.evaluation.reports.page import Cell, Table
-from fewface.lists import inert
+from fewface.lists.tables import inert
 from fewface.spelling import tidy
 
 _ESCAPES = str.maketrans(

@@ -1,0 +1,1 @@
+"""CSV lists of photos and who is in them."""
