@@ -119,6 +119,18 @@ def test_any_name_survives_the_round_trip(enrolled, api, name):
     api.patch("person", params={"name": name}, json={"name": "Subject 1"}).raise_for_status()
 
 
+def test_a_refused_rename_changes_nothing_else(enrolled, api, gallery):
+    gallery.update_person("Subject 1", metadata={"class": 5})
+    gallery.update_person("Subject 3", person_id="7")
+    before = gallery.people()
+    for change in (
+        {"name": "Subject 2", "metadata": {}},
+        {"name": "Subject 3", "merge": True, "person_id": "9"},
+    ):
+        assert api.patch("person?name=Subject 1", json=change).status_code == 422
+        assert gallery.people() == before
+
+
 def test_changes_made_elsewhere_show_at_once(enrolled, api, gallery, photos):
     def name():
         return api.post("identify", content=photos(NEWCOMER, 2)).json()[0]["name"]

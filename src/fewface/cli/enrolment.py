@@ -12,7 +12,7 @@ from fewface.cli.options import counted, open_gallery
 from fewface.cli.remedies import with_remedy
 from fewface.lists.tables import SUFFIXES as ROSTERS
 from fewface.methods.registry import CLASS_NAMES
-from fewface.names import clean_name, printable
+from fewface.names import printable
 
 if TYPE_CHECKING:
     from fewface.gallery import Enrolment, Removal
@@ -179,12 +179,9 @@ def rename(
 ) -> None:
     """Rename a person, give them an ID, or merge two names of one person."""
     with open_gallery(gallery) as opened:
-        old, new_name = opened.person(name).identity, clean_name(new_name)
-        own = opened.update_person(name, person_id=person_id).identity if person_id else old
-        print(
-            f"{old.label} is now "
-            f"{opened.rename(own.reference, new_name, merge=merge).identity.label}."
-        )
+        old = opened.person(name).identity
+        new = opened.rename(name, new_name, merge=merge, person_id=person_id).identity
+    print(f"{old.label} is now {new.label}.")
 
 
 def move(

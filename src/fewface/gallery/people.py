@@ -54,24 +54,39 @@ class People(GalleryBase):
             identity = stored.people.identity(stored.photos.row(photo_id).person)
         return identity and identity.name
 
-    def rename(self, name: str, new_name: str, *, merge: bool = False) -> Person:
-        """Rename a person. Only with `merge` may the new name, or ID, be someone else's."""
+    def rename(
+        self,
+        name: str,
+        new_name: str,
+        *,
+        merge: bool = False,
+        person_id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Person:
+        """Rename a person. Only with `merge` may the new name, or ID, be someone else's.
+
+        `person_id` and `metadata` are as in `update_person`. All of it is done, or none.
+        """
         new_name = clean_name(new_name)
         with self._store.write() as stored:
             person = stored.people.number(name)
+            if person_id is not None or metadata is not None:
+                _update(stored, person, person_id, metadata)
             own = identity_of(stored, person)
             # Someone with an ID may take another's name without being confused with them.
             other = stored.people.find(new_name) if merge or own.id is None else None
             if other is None or other == person:
                 stored.people.change(person, own._replace(name=new_name))
-            elif merge:
-                _merge(stored, person, other)
-            else:
+            elif not merge:
                 raise InputError(
                     f"{identity_of(stored, other).label} is already enrolled. If the two are one "
                     "person, merge them.",
                     "name-taken",
                 )
+            elif person_id is not None and (held := identity_of(stored, other)).id:
+                raise InputError(f"{held.label} would keep their ID. Merge first, then change it.")
+            else:
+                _merge(stored, person, other)
             kept = other or person
             return _person(identity_of(stored, kept), stored.photos.of(kept))
 
@@ -81,17 +96,8 @@ class People(GalleryBase):
         """Give a person an ID of your own, or replace their metadata."""
         with self._store.write() as stored:
             person = stored.people.number(name)
-            own = identity_of(stored, person)
-            new = clean_identity(
-                own.name,
-                own.id if person_id is None else person_id,
-                own.metadata if metadata is None else metadata,
-            )
-            if stored.people.find_exactly(new.name, new.id) not in (None, person):
-                raise InputError(f"Someone else has the ID {new.id}.", "name-taken")
-            _check_hides_nobody(stored, new, person)
-            stored.people.change(person, new)
-            return _person(new, stored.photos.of(person))
+            _update(stored, person, person_id, metadata)
+            return _person(identity_of(stored, person), stored.photos.of(person))
 
     def move_photo(self, photo_id: int, name: str) -> None:
         """Give a photo to another person, who may be new. Someone left with none is removed."""
@@ -215,6 +221,21 @@ def stored_photo(stored: Transaction, photo_id: int) -> Photo:
 
 def _person(identity: Identity, photos: Sequence[int]) -> Person:
     return Person(identity.name, tuple(photos), identity.id, identity.metadata)
+
+
+def _update(
+    stored: Transaction, person: int, person_id: str | None, metadata: Mapping[str, Any] | None
+) -> None:
+    own = identity_of(stored, person)
+    new = clean_identity(
+        own.name,
+        own.id if person_id is None else person_id,
+        own.metadata if metadata is None else metadata,
+    )
+    if stored.people.find_exactly(new.name, new.id) not in (None, person):
+        raise InputError(f"Someone else has the ID {new.id}.", "name-taken")
+    _check_hides_nobody(stored, new, person)
+    stored.people.change(person, new)
 
 
 def _merge(stored: Transaction, person: int, into: int) -> None:

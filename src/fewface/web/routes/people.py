@@ -59,13 +59,10 @@ def check_name(gallery: Served, name: str) -> Meaning:
 @router.patch("/person", response_model=Person)
 def change_person(gallery: Served, name: Name, change: PersonChange) -> library.Person:
     """Rename a person, merge them into another, or set their ID or metadata."""
-    new_name = None if change.name is None else clean_name(change.name)
-    person = gallery.person(name)
-    if change.person_id is not None or change.metadata is not None:
-        person = gallery.update_person(name, person_id=change.person_id, metadata=change.metadata)
-    if new_name is None:
-        return person
-    return gallery.rename(person.identity.reference, new_name, merge=change.merge)
+    details = change.model_dump(include={"person_id", "metadata"})
+    if change.name is None:
+        return gallery.update_person(name, **details)
+    return gallery.rename(name, change.name, merge=change.merge, **details)
 
 
 @router.delete("/person", **REMOVING)
