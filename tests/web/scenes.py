@@ -41,6 +41,14 @@ class Photos:
         scene.paste(self.image(back), (400, 100))
         return encoded(scene)
 
+    def crowd(self):
+        """Subject 1, with three small faces close behind, as in a news photo."""
+        scene = Image.new("L", (250, 250), 50)
+        for subject, corner in {2: (30, 62), 3: (76, 0), 4: (160, 8)}.items():
+            scene.paste(self.crop(subject, 4).resize((46, 56)), corner)
+        scene.paste(self.crop(1, 4).resize((110, 134)), (76, 56))
+        return encoded(scene)
+
     def blank(self):
         return self.scene()
 

@@ -93,13 +93,12 @@ def test_another_kind_of_photo_changes_the_one_on_screen(enrolled, page, photos)
     expect(page.locator(".box")).to_have_count(1)
 
 
-def test_in_a_real_crowd_a_tap_stores_the_face_under_it(shared_data, phone, gallery):
-    first, *_, crowd = sorted((shared_data / "lfw-sample/known/Amelie_Mauresmo").iterdir())
-    gallery.enrol(LONG_NAME, first)
-    faces = gallery.faces(crowd)
-    assert len(faces) > 2
+def test_in_a_crowd_a_tap_stores_the_face_under_it(phone, gallery, photos):
+    gallery.enrol(LONG_NAME, photos(1, 1))
+    faces = gallery.faces(crowd := photos.crowd())
+    assert len(faces) == 4
     phone.goto("/#identify")
-    choose(phone, {"crowd.jpg": crowd.read_bytes()})
+    choose(phone, {"crowd.png": crowd})
     boxes = phone.locator(".box")
     expect(boxes).to_have_count(len(faces))
     phone.locator(".scene").scroll_into_view_if_needed()
