@@ -175,6 +175,20 @@ def test_photos_are_searched_zoomed_and_corrected(scanned, page, gallery):
     expect(page.locator(".photos .tile").nth(1)).to_be_focused()
 
 
+def test_a_held_key_undoes_one_answer_in_a_photo(scanned, page, gallery):
+    first, second, *_ = (face.id for face in gallery.scanned_faces())
+    gallery.ignore(first)
+    gallery.ignore(second)
+    page.goto("/#photos")
+    page.locator(".photos .tile").first.click()
+    expect(page.get_by_alt_text("The photo")).to_be_visible()
+    page.keyboard.down("z")
+    expect_words(page, "Took back the answer on 1 face.")
+    page.keyboard.down("z")
+    expect(page.locator("dialog .waiting")).to_have_count(0)
+    assert [face.id for face in gallery.scanned_faces(state="ignored")] == [first]
+
+
 def test_a_person_leads_to_their_faces_and_a_folder_is_forgotten(scanned, page, gallery, event):
     page.goto("/#people")
     for _ in range(2):

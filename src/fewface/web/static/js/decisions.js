@@ -27,17 +27,17 @@ export const confirm = (faces, { reference: name, label, existing }) =>
     ".",
   ]);
 
-export const reject = (faces, { reference: name, label }) =>
+const reject = (faces, { reference: name, label }) =>
   decide("reject", { faces, name }, (some) => [`Marked ${some} as not `, named(label), "."]);
 
 export const ignore = (faces) => decide("ignore", { faces }, (some) => `Ignored ${some}.`);
 
-export const clear = (faces) =>
+const clear = (faces) =>
   decide("undo", { faces }, (some) => `Cleared the answers on ${some}.`);
 
 export const undo = () => decide("undo", {}, (some) => `Took back the answer on ${some}.`);
 
-export const askWho = (faceIds) =>
+const askWho = (faceIds) =>
   askName(
     faceIds.length > 1 ? `Who is in these ${faceIds.length} faces?` : "Who is this?",
     "Confirm",
@@ -45,6 +45,26 @@ export const askWho = (faceIds) =>
       pictures: faceIds.slice(0, FACES_SHOWN).map((id) => scannedFace(id)),
     },
   );
+
+/**
+ * The answers open to faces in `state` that are taken for `person`, if for anyone: rows of a key, a
+ * style, a label and `act(ids)`. That hands the ids and the promise of a sentence to `onSent`.
+ */
+export function answersFor({ person, state }, onSent) {
+  const saying = (decide, who) => (ids) => onSent(ids, decide(ids, who));
+  const name = async (ids) => {
+    const who = await askWho(ids);
+    return who && saying(confirm, who)(ids);
+  };
+  return [
+    person && state !== "confirmed" && ["y", "primary", "Yes", saying(confirm, person)],
+    person && ["n", "plain", "No", saying(reject, person)],
+    ["s", person ? "plain" : "primary", person ? "Someone else" : "Name", name],
+    state === "ignored"
+      ? ["r", "plain", "Restore", saying(clear)]
+      : ["i", "plain", "Ignore", saying(ignore)],
+  ].filter(Boolean);
+}
 
 export const keyButton = (style, label, key, onclick) =>
   button(style, [label, el("kbd", { "aria-hidden": "true" }, key.toUpperCase())], onclick, {

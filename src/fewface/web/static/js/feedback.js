@@ -33,7 +33,7 @@ export function catchFocus(node) {
 const passing = new Map();
 
 /** Take a message away at the gallery's next change, which may make it untrue. */
-export function untilChange(node) {
+function untilChange(node) {
   passing.set(node, store.peopleStamp);
   return node;
 }

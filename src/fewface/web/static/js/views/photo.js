@@ -175,7 +175,7 @@ class PhotoViewer {
       this.#answers,
       face
         ? this.#choices(face).map(([key, style, label, act]) =>
-            decisions.keyButton(style, label, key, () => this.#run(act)),
+            decisions.keyButton(style, label, key, () => this.#run(() => act([face.id]))),
           )
         : el("p.muted", "No face was found."),
     );
@@ -185,20 +185,8 @@ class PhotoViewer {
   }
 
   #choices(face) {
-    const [ids, person, { state }] = [[face.id], takenFor(face), face];
-    const name = async () => {
-      const who = await decisions.askWho(ids);
-      return who && decisions.confirm(ids, who);
-    };
-    return [
-      person &&
-        state !== "confirmed" && ["y", "primary", "Yes", () => decisions.confirm(ids, person)],
-      person && ["n", "plain", "No", () => decisions.reject(ids, person)],
-      ["s", person ? "plain" : "primary", person ? "Someone else" : "Name", name],
-      state === "ignored"
-        ? ["r", "plain", "Restore", () => decisions.clear(ids)]
-        : ["i", "plain", "Ignore", () => decisions.ignore(ids)],
-    ].filter(Boolean);
+    const about = { person: takenFor(face), state: face.state };
+    return decisions.answersFor(about, (_, saving) => saving);
   }
 
   #run(act) {
@@ -258,11 +246,11 @@ class PhotoViewer {
       "+": () => this.#scene.zoomIn(),
       "=": () => this.#scene.zoomIn(),
       "-": () => this.#scene.zoomOut(),
-      z: () => this.#undo(),
+      z: () => event.repeat || this.#undo(),
     }[key];
     if (!choice && !act) return;
     event.preventDefault();
-    if (choice) this.#run(choice[3]);
+    if (choice) this.#run(() => choice[3]([this.#faceId]));
     else act();
   }
 }

@@ -87,8 +87,7 @@ const nextPerson = ({ people }) =>
 
 async function turnTo(wanted) {
   open(wanted);
-  await loader.refresh();
-  await (isGroupList() ? groups : grid.pages).refresh();
+  await refresh();
   scrollTo(0, 0);
   if (!isGroupList()) grid.focus();
   catchFocus(head.querySelector("h2"));
@@ -131,7 +130,7 @@ function draw({ counts, shown, person }) {
 
 function drawAnswers() {
   drawnAnswers = JSON.stringify(queue);
-  answers = isGroupList() ? [] : answersHere();
+  answers = isGroupList() ? [] : decisions.answersFor(queue, onSent);
   fill(
     answerButtons,
     answers.map(([key, style, label, act]) =>
@@ -181,25 +180,9 @@ function drawHead(person, tally) {
   );
 }
 
-/** Rows of a key, a style, a label and what to do with some faces. */
-function answersHere() {
-  const { person, state } = queue;
-  const saying = (decide, who) => (ids) => {
-    lastAnswered.push(ids[0]);
-    report(grid.answer(ids, decide(ids, who)));
-  };
-  const name = async (ids) => {
-    const who = await decisions.askWho(ids);
-    if (who) saying(decisions.confirm, who)(ids);
-  };
-  return [
-    person && state !== "confirmed" && ["y", "primary", "Yes", saying(decisions.confirm, person)],
-    person && ["n", "plain", "No", saying(decisions.reject, person)],
-    ["s", person ? "plain" : "primary", person ? "Someone else" : "Name", name],
-    state === "ignored"
-      ? ["r", "plain", "Restore", saying(decisions.clear)]
-      : ["i", "plain", "Ignore", saying(decisions.ignore)],
-  ].filter(Boolean);
+function onSent(ids, saving) {
+  lastAnswered.push(ids[0]);
+  report(grid.answer(ids, saving));
 }
 
 function drawChoice() {
