@@ -125,6 +125,15 @@ def test_malformed_xmp_costs_no_photo_and_is_never_overwritten(club, party, tmp_
 
 
 @needs("exiftool")
+def test_a_malformed_sidecar_fails_a_copy_only_if_names_have_no_other_place(club, tmp_path):
+    for name, person in {"known": 0, "stranger": 15}.items():
+        save(tmp_path / f"in/{name}.bmp", encoded(group_photo(person), "BMP"))
+        save(tmp_path / f"in/{name}.bmp.xmp", b"<x:xmpmeta")
+    done = club.tag(tmp_path / "in", out=tmp_path / "out")
+    assert list(done.failed) == [str(tmp_path / "in/known.bmp")]
+    assert set(tree(tmp_path / "out")) == {"stranger.bmp", "stranger.bmp.xmp"}
+
+
 def test_another_program_finds_the_faces_where_they_are_stored(club, tmp_path):
     upright, inverse = group_photo(3, 15), {6: 8, 8: 6}
     for way in range(1, 9):

@@ -56,18 +56,17 @@ def _copy(shown: Shown, name: Path, regions: list[Region], output: Output) -> li
     """Every photo is copied, so that the folder can stand in for the originals."""
     original = Path(shown.path)
     beside: dict[str, Contents] = {own.name: own for own in sidecars(original)}
-    contents: Contents
-    try:
+    contents: Contents = original
+    with suppress(TagError):
         contents = with_tags(original, regions)
-    except TagError:
-        contents = original
-        if beside or regions:
+    needs_sidecar = regions and contents is original
+    try:
+        if beside or needs_sidecar:
             beside = {sidecar_path(original).name: sidecar_bytes(original, regions)}
-    else:
-        # A malformed sidecar is copied as it is.
-        with suppress(TagError):
-            if beside:
-                beside = {sidecar_path(original).name: sidecar_bytes(original, regions)}
+    except TagError:
+        # A malformed sidecar is copied as it is, unless the names have no other place.
+        if needs_sidecar:
+            raise
     copies = output.put(shown.version, {str(name): contents}, original.stat())
     put_sidecars(shown, copies, beside, output)
     return copies
