@@ -179,6 +179,9 @@ def test_bad_requests_name_their_cause_and_change_nothing(enrolled, api, path, p
         (api.patch("photos/1", content=b'{"name": "\\ud800"}', headers=as_json), "name"),
         (api.patch("photos/1", content=b"{", headers=as_json), "JSON"),
         (api.get("people?limit=0"), "limit"),
+        (api.patch("photos/1", content=b'{"name": "Ada"}'), "Content-Type: application/json"),
+        (api.get("attendance?paths=/party"), "paths"),
+        (api.get("attendance.csv?by-day=true"), "by-day"),
     ]:
         assert answer.status_code == 422
         assert cause in answer.json()["detail"]

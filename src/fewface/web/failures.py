@@ -45,6 +45,8 @@ async def _known(_: Request, error: errors.FewFaceError) -> JSONResponse:
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    if isinstance(error.body, bytes):
+        return problem(422, "Send the body as JSON, with Content-Type: application/json.")
     faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
     return problem(422, " ".join(faults))
 

@@ -16,6 +16,7 @@ from fewface.web.routes import JpegResponse, Readable, Served
 from fewface.web.schemas import Page
 from fewface.web.schemas.collection import (
     Attendance,
+    AttendanceTable,
     FaceFilter,
     FaceSearch,
     FacesPage,
@@ -27,15 +28,13 @@ from fewface.web.schemas.collection import (
     GroupsPage,
     Overview,
     ScannedFile,
+    Scope,
     Tally,
 )
 
 FACES_A_GROUP = 8
 
 router = APIRouter(tags=["Collection"])
-Under = Annotated[
-    list[str], Query(default_factory=list, description="Only under these; by default, all.")
-]
 
 
 @router.get("/folders")
@@ -145,9 +144,11 @@ def list_groups(gallery: Served, page: Annotated[Page, Query()]) -> GroupsPage:
 
 
 @router.get("/attendance")
-def take_attendance(gallery: Served, folders: Readable, path: Under) -> Attendance:
+def take_attendance(
+    gallery: Served, folders: Readable, scope: Annotated[Scope, Query()]
+) -> Attendance:
     """Say who is present in scanned files, who is only suggested, and who is absent."""
-    taken = gallery.attendance(folders.scanned(path), allowed=folders.allowed())
+    taken = gallery.attendance(folders.scanned(scope.path), allowed=folders.allowed())
     return Attendance(**taken.as_dict())
 
 
@@ -155,9 +156,8 @@ def take_attendance(gallery: Served, folders: Readable, path: Under) -> Attendan
 def tabulate_attendance(
     gallery: Served,
     folders: Readable,
-    path: Under,
-    by_day: Annotated[bool, Query(description="A column for each date taken.")] = False,
+    scope: Annotated[AttendanceTable, Query()],
 ) -> CsvResponse:
     """The same, as the command line's CSV."""
-    taken = gallery.attendance(folders.scanned(path), allowed=folders.allowed())
-    return CsvResponse(taken.table(by_day))
+    taken = gallery.attendance(folders.scanned(scope.path), allowed=folders.allowed())
+    return CsvResponse(taken.table(scope.by_day))

@@ -38,8 +38,15 @@ class Overview(BaseModel):
     can_undo: bool = False
 
 
-class FaceFilter(Given):
+class Scope(Given):
     path: Paths = Field(default=[])
+
+
+class AttendanceTable(Scope):
+    by_day: bool = Field(default=False, description="A column for each date taken.")
+
+
+class FaceFilter(Scope):
     person: Who | None = Field(default=None, description="Confirmed, named or suggested as.")
     state: State | None = Field(default=None, description="Suggestions come most telling first.")
     group: str | None = None
@@ -75,8 +82,7 @@ class FacesPage(BaseModel):
     faces: list[ScannedFace]
 
 
-class FileSearch(Page):
-    path: Paths = Field(default=[])
+class FileSearch(Page, Scope):
     person: list[Who] = Field(default=[], description="Repeat it for files that show them all.")
 
 
