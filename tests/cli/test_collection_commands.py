@@ -125,6 +125,13 @@ def test_a_roster_is_enrolled_exported_and_merged(run, club):
     ]
 
 
+def test_an_import_counts_strangers_apart(run, club):
+    club.add_strangers(face(15))
+    assert run(f"import new.db {CLUB}").out == (
+        "Added 10 people and 30 photos, with 1 face of strangers; 0 already there.\n"
+    )
+
+
 @pytest.mark.parametrize(
     ("line", "code", "message"),
     [
@@ -135,6 +142,12 @@ def test_a_roster_is_enrolled_exported_and_merged(run, club):
         ("confirm {} 3", 1, "--name"),
         ("confirm {} 1 --id 7", 1, "--name"),
         ("enrol {} notes.txt party", 2, "roster alone"),
+        ("enrol party new.db", 1, "party is not a file"),
+        ("export backup {}", 1, "no gallery at"),
+        ("export {} backup.zip", 1, "not a ZIP file"),
+        ("import {} party", 1, "enrol them"),
+        ("confirm {} 1 Grace", 1, "'Grace' is not the id of a face"),
+        ("ignore {} g99", 1, "no group g99"),
         ("ignore {} 99", 1, "no face 99"),
         ("undo {}", 1, "no decision"),
         ("add-face {} party/a.jpg wide", 2, "four numbers"),

@@ -34,7 +34,8 @@ def test_an_import_gives_the_same_answers(scanned, path, tmp_path, form):
     source = {"folder": folder, "manifest": folder / "manifest.json", "gallery": path}.get(form)
     source = source or shutil.make_archive(tmp_path / "packed", "zip", folder.parent)
     new = Gallery(tmp_path / "new.db")
-    assert (new.import_from(source).photos, new.import_from(source).already) == (32, 32)
+    done, again = new.import_from(source), new.import_from(source)
+    assert (done.photos, done.strangers, again.already) == (31, 1, 32)
     assert answers(new) == pytest.approx(answers(scanned), abs=1e-4)
 
 

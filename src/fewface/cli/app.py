@@ -56,14 +56,15 @@ def _before_any_command(
 JOBS: dict[str, tuple[Callable[..., None], ...]] = {
     "Start": (inspection.demo, weights.weights, enrolment.enrol, serve.serve),
     "Review a collection": (
-        *(
-            collection.scan,
-            collection.faces,
-            collection.group,
-            collection.confirm,
-            collection.reject,
-        ),
-        *(collection.ignore, collection.add_face, collection.undo, collection.forget),
+        collection.scan,
+        collection.faces,
+        collection.group,
+        collection.confirm,
+        collection.reject,
+        collection.ignore,
+        collection.add_face,
+        collection.undo,
+        collection.forget,
     ),
     "Take results away": (
         sharing.tag,
@@ -74,14 +75,16 @@ JOBS: dict[str, tuple[Callable[..., None], ...]] = {
     ),
     "Ask about a photo": (identification.identify, identification.explain, identification.verify),
     "Look after the gallery": (
-        *(inspection.people, enrolment.rename, enrolment.move, enrolment.remove, inspection.audit),
-        *(
-            inspection.threshold,
-            enrolment.strangers,
-            enrolment.rebuild,
-            sharing.export,
-            sharing.import_,
-        ),
+        inspection.people,
+        enrolment.rename,
+        enrolment.move,
+        enrolment.remove,
+        inspection.audit,
+        inspection.threshold,
+        enrolment.strangers,
+        enrolment.rebuild,
+        sharing.export,
+        sharing.import_,
     ),
     "Research": (evaluation.evaluate, evaluation.reproduce),
 }

@@ -37,8 +37,7 @@ def scan(
         done = opened.scan(
             paths, cropped=cropped, min_face=min_face, scheduler=scheduler, track=track
         )
-        for file, message in (done.failed | done.warnings).items():
-            options.tell(file, message)
+        options.tell_each(done.failed | done.warnings)
         counts = {key: getattr(done, key) for key in ("changed", "moved", "unchanged", "missing")}
         parts = [
             f"{count:,} {key}"

@@ -82,7 +82,10 @@ Scheduler = Annotated[
 def open_gallery(path: Path, weights: Path | bool | None = None, device: str = "cpu") -> "Gallery":
     from fewface.gallery import Gallery
 
-    return Gallery(path, weights=weights, device=device)
+    gallery = Gallery(path, weights=weights, device=device)
+    # Refuses a folder or a photo now: with arguments swapped, the other would get the blame.
+    gallery.exists()
+    return gallery
 
 
 def open_or_start(

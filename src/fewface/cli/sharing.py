@@ -189,5 +189,6 @@ def import_(
     """Add the people of an export, or merge another gallery's in. A clash changes nothing."""
     with options.open_or_start(gallery, weights, no_weights) as opened:
         done = opened.import_from(source, join=join, track=track)
-    people = counted(done.people, "person", "people")
-    print(f"Added {people} and {counted(done.photos, 'photo')}; {done.already:,} already there.")
+    people, photos = counted(done.people, "person", "people"), counted(done.photos, "photo")
+    strangers = f", with {counted(done.strangers, 'face')} of strangers" if done.strangers else ""
+    print(f"Added {people} and {photos}{strangers}; {done.already:,} already there.")

@@ -37,7 +37,10 @@ class Archiving(Viewing):
 
         Returns how many faces. `import_from` reads it back.
         """
+        self.info()  # If the gallery is missing, that is the fault to name.
         folder = Path(folder)
+        if folder.suffix.lower() == ".zip":
+            raise InputError(f"An export is a folder, not a ZIP file: {folder} cannot be its name.")
         if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} is there already. Name a new folder for the export.")
         sightings = [face.as_dict() for face in self.scanned_faces(person=person)] if person else []
@@ -106,7 +109,7 @@ class Archiving(Viewing):
                 raise InputError(
                     f"Nothing was imported. {' '.join(clashes[:MOST_CLASHES_SHOWN])}{more}", "clash"
                 )
-            before, added = stored.people.count(), 0
+            before, added = stored.people.count(), []
             if is_new:
                 stored.settings.set(**archive.settings)
             for identity, own in archive.members:
@@ -122,8 +125,9 @@ class Archiving(Viewing):
                     picture = stored.pictures.add(photo.face.jpeg, descriptor)
                     if not stored.photos.with_picture(picture):
                         stored.photos.add(person, picture, photo.face.box, photo.file, photo.origin)
-                        added += 1
-            return Imported(stored.people.count() - before, added, len(photos) - added)
+                        added.append(person)
+            people, strangers = stored.people.count() - before, added.count(None)
+        return Imported(people, len(added) - strangers, strangers, len(photos) - len(added))
 
 
 def _is_sound(descriptor: np.ndarray) -> bool:

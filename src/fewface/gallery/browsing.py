@@ -257,7 +257,9 @@ def stored_row(stored: Transaction, face: int) -> FaceRow:
 
 def group_rows(naming: Naming, group: str) -> np.ndarray:
     number = group.lower().removeprefix(group_id(0)[0])
-    if not (number.isdecimal() and len(number) < 20 and int(number) in naming.groups):
+    if not number.isdecimal():
+        raise NotEnrolledError(f"{group!r} is not the id of a face or a group, as 7 and g12 are.")
+    if not (len(number) < 20 and int(number) in naming.groups):
         raise NotEnrolledError(f"There is no group {group}, or its faces have been decided since.")
     return naming.groups[int(number)]
 

@@ -76,6 +76,10 @@ def read_archive(source: Path) -> Archive:
 def _opener(source: Path, stack: ExitStack) -> Callable[[str], IO[bytes]]:
     if source.is_dir():
         root = Path(os.path.realpath(source))
+        if not (root / MANIFEST).exists():
+            raise InputError(
+                f"It holds no {MANIFEST}, as an export does. To add photos, enrol them."
+            )
 
         def inside(name: str) -> IO[bytes]:
             if not (path := Path(os.path.realpath(root / name))).is_relative_to(root):

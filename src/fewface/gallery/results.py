@@ -176,8 +176,9 @@ class Removal:
 
 @dataclass(frozen=True)
 class Imported:
-    """People and photos that were added, and photos that were there already."""
+    """People, their photos and strangers' faces that were added, and faces there already."""
 
     people: int
     photos: int
+    strangers: int
     already: int
