@@ -11,6 +11,7 @@ import numpy as np
 from fewface.matching.cohort import MARK, TABLE_PAIRS, USUAL_SHARE, scale_for, shuffled
 from fewface.matching.descriptors import N_EXTRAS, Vectors, compare, compare_rows
 from fewface.matching.fusion import Fusion
+from fewface.matching.neighbours import highest_products
 from fewface.matching.templates import pooled
 from fewface.runtime.batching import batches, groups, rows_by_key, slices
 from fewface.runtime.threads import side_by_side
@@ -21,7 +22,6 @@ LINK_RATE, FEWEST_RIVALS = 0.03, 30
 MARGINS = (0.1, 0.45)
 # Neighbours are sought by a descriptor's most telling values: as many as this many products allow.
 PRODUCTS, FEWEST_VALUES = 2 * 10**11, 128
-TILE = (512, 1024)
 FACES_AT_ONCE = 4096
 SAMPLE, MOST_SCALE = 400, 1.6
 MOST_ROUNDS = 12
@@ -123,31 +123,15 @@ def _nearest(
     """For each of the rows `asking`, the likest other among those `alive`, and its score."""
     count = max(PRODUCTS // len(templates) ** 2, FEWEST_VALUES)
     telling = np.sort(np.argsort(-fusion.spread)[:count])
-    others = np.empty((len(alive), len(telling)), np.float32)
-    for few in slices(len(alive), FACES_AT_ONCE):
-        own = templates[alive[few]]
-        # Faces in one odd condition would otherwise be everyone's nearest.
-        others[few] = own[:, telling] * np.exp(-Vectors.of(own[:, -N_EXTRAS:]).bias / 2)[:, None]
+    rows = np.append(asking, np.setdiff1d(alive, asking, assume_unique=True))
+    # Faces in one odd condition would otherwise be everyone's nearest.
+    gains = np.exp(-Vectors.of(templates[rows, -N_EXTRAS:]).bias / 2)[:, None]
+    values = np.empty((len(rows), len(telling)), np.float32)
+    for few in slices(len(rows), FACES_AT_ONCE):
+        values[few] = templates[rows[few]].take(telling, axis=1) * gains[few]
+    nearest = rows[highest_products(values, len(asking))]
 
-    def search(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        places, every = np.searchsorted(alive, rows), np.arange(len(rows))
-        probes, best, nearest = (
-            others[places],
-            np.full(len(rows), -np.inf),
-            np.zeros(len(rows), int),
-        )
-        for tile in slices(len(alive), TILE[1]):
-            scores = probes @ others[tile].T
-            inside = (places >= tile.start) & (places < tile.stop)
-            scores[inside, places[inside] - tile.start] = -np.inf
-            columns = scores.argmax(axis=1)
-            better = scores[every, columns] > best
-            best[better], nearest[better] = (
-                scores[every, columns][better],
-                tile.start + columns[better],
-            )
-        found = alive[nearest]
-        return found, compare_rows(Vectors.of(templates[rows]), Vectors.of(templates[found]))
+    def score(few: slice) -> np.ndarray:
+        return compare_rows(*(Vectors.of(templates[own[few]]) for own in (asking, nearest)))
 
-    nearest, scores = zip(*side_by_side(search, list(batches(asking, TILE[0]))), strict=True)
-    return np.concatenate(nearest), np.concatenate(scores)
+    return nearest, np.concatenate(side_by_side(score, slices(len(asking), FACES_AT_ONCE // 16)))
