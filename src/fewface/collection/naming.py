@@ -9,7 +9,7 @@ import numpy as np
 
 from fewface.collection.index import Index
 from fewface.collection.results import ScannedFace, State
-from fewface.matching.learning import Enrolled, Learnt
+from fewface.matching.learning import Claims, Enrolled, Learnt
 from fewface.matching.matcher import Matcher
 from fewface.names import Identity
 from fewface.recognition.results import CANDIDATES, Candidate
@@ -98,12 +98,12 @@ class Naming:
         """Nobody is in a photo twice, unless in a mirror: the user must say."""
         rows, faces = np.flatnonzero(self.state <= NAMED), self.index.faces
         keys = self.index.file_ids[rows] * len(self.known.numbers) + self.person[rows]
-        distinct, counts = np.unique(keys, return_counts=True)
-        shared = np.isin(keys, distinct[counts > 1])
+        ordered = np.sort(keys)
+        shared = np.flatnonzero(np.isin(keys, ordered[1:][ordered[1:] == ordered[:-1]]))
         for own in rows_by_key(keys[shared]).values():
             kept: list[int] = []
             for row in sorted(
-                rows[shared][own].tolist(), key=lambda row: (self.state[row], -self.score[row])
+                rows[shared[own]].tolist(), key=lambda row: (self.state[row], -self.score[row])
             ):
                 if self.state[row] == NAMED and any(
                     faces[row].meets(faces[other]) for other in kept
@@ -153,11 +153,16 @@ class Naming:
         worth = settled / np.sqrt(self.known.matcher.counts[self.person[rows]])
         return rows[np.lexsort([-worth, repeats])]
 
+    @cached_property
+    def _claims(self) -> Claims:
+        assert self._learnt
+        return self._learnt.claims.by_face()
+
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """(n_rows, n_people); -inf for whom a face was rejected."""
         if not self._learnt:
             return np.empty((len(rows), 0), np.float32)
-        scores, claims = self._learnt.scores(self.index.descriptors[rows]), self._learnt.claims
+        scores, claims = self._learnt.scores(self.index.descriptors[rows]), self._claims
         starts, stops = (np.searchsorted(claims.face, rows, side) for side in ("left", "right"))
         for place, (start, stop) in enumerate(zip(starts.tolist(), stops.tolist(), strict=True)):
             scores[place, claims.person[start:stop]] = claims.score[start:stop]

@@ -8,6 +8,7 @@ import numpy as np
 
 from fewface.matching.descriptors import Vectors, products, shared_bias
 from fewface.runtime.batching import ranks_within
+from fewface.runtime.threads import borrow_cores
 
 # A tenth of impostors should pass this. They are counted, not averaged, so that a second name
 # or a misfiled photo weighs no more than any other high score.
@@ -86,7 +87,9 @@ class Cohort:
         """Each person's share is drawn towards the gallery's, and that towards the tables'."""
         if not self._pairs:
             return Correction.none(templates.size)
-        scores = Correction.none(templates.size).compare(self._faces, templates)
+        # A small product, which is not worth waking BLAS's threads for.
+        with borrow_cores():
+            scores = Correction.none(templates.size).compare(self._faces, templates)
         scores[self._own] = 0
         if centre:
             centre(scores)

@@ -15,7 +15,7 @@ from fewface.matching.cohort import Cohort, Correction
 from fewface.matching.descriptors import N_EXTRAS, VALUE_STEPS, Vectors, compare, shared_bias
 from fewface.matching.fusion import Fusion
 from fewface.matching.templates import Sums
-from fewface.runtime.batching import batches, ranks_within, rows_by_key, slices
+from fewface.runtime.batching import batches, rows_by_key, slices
 from fewface.runtime.threads import side_by_side
 
 ROUNDS = 2
@@ -27,12 +27,12 @@ MARGIN = 0.25
 MOST_LEARNT = 100
 # Scores are kept if this share of strangers would reach them against anyone.
 KEPT_RATE = 0.6
-FACES_AT_ONCE, PEOPLE_AT_ONCE = 256, 1024
+FACES_AT_ONCE, PEOPLE_AT_ONCE = 1024, 1024
 _NONE = np.empty(0, int)
 
 
 class Claims(NamedTuple):
-    """A face's row, a person's column and their score. By face, then from the highest score."""
+    """A face's row, a person's column and their score."""
 
     face: np.ndarray
     person: np.ndarray
@@ -42,10 +42,21 @@ class Claims(NamedTuple):
         return Claims(*(part[kept] for part in self))
 
     def best(self) -> "Claims":
-        return self.take(np.diff(self.face, prepend=-1) > 0)
+        """Each face's highest, or the first of equals, in the order in which they stand."""
+        highest = np.full(self.face.max(initial=0) + 1, -np.inf, self.score.dtype)
+        np.maximum.at(highest, self.face, self.score)
+        tops = np.flatnonzero(self.score == highest[self.face])
+        first = np.full(len(highest), len(self.face))
+        np.minimum.at(first, self.face[tops], tops)
+        return self.take(tops[first[self.face[tops]] == tops])
+
+    def by_face(self) -> "Claims":
+        return self.take(np.argsort(self.face))
 
 
 class Learnt(NamedTuple):
+    """`claims` are in order of person."""
+
     claims: Claims
     templates: Vectors
     correction: Correction
@@ -123,30 +134,29 @@ class Learner:
         sums = Sums.by_owner(np.concatenate(faces), owner)
         templates = sums.templates(spread)
 
-        def near(rows: slice) -> list[tuple[np.ndarray, ...]]:
-            parts: list[tuple[np.ndarray, ...]] = []
-            for start in range(rows.start, rows.stop, FACES_AT_ONCE):
-                values = descriptors[start : min(start + FACES_AT_ONCE, rows.stop), : len(spread)]
-                scores = values.astype(np.float32) @ templates.values.T
-                face, person = np.nonzero(scores > floor * VALUE_STEPS**2)
-                parts.append((face + start, person, scores[face, person] / VALUE_STEPS**2))
-            return parts
+        def near(rows: slice) -> tuple[np.ndarray, ...]:
+            values = descriptors[rows, : len(spread)]
+            scores = np.empty((len(values), templates.size), np.float32)
+            for few in slices(len(values), FACES_AT_ONCE):
+                np.matmul(values[few].astype(np.float32), templates.values.T, out=scores[few])
+            places = np.flatnonzero(scores > floor * VALUE_STEPS**2)
+            face, person = np.divmod(places, templates.size)
+            return face + rows.start, person, scores.take(places) / VALUE_STEPS**2
 
-        pieces = side_by_side(near, slices(len(descriptors), 32 * FACES_AT_ONCE))
-        face, person, found = map(
-            np.concatenate, zip(*(p for own in pieces for p in own), strict=True)
-        )
+        pieces = side_by_side(near, slices(len(descriptors), 4 * FACES_AT_ONCE))
+        face, person, found = map(np.concatenate, zip(*pieces, strict=True))
         # The gallery may take back some of the bias, but seldom half.
         kept = found * np.exp(-shared_bias(self._bias[face], templates.bias[person]) / 2) > floor
         face, found, by_person = face[kept], found[kept], rows_by_key(person[kept])
         columns = []
         for number, (_, sure) in enumerate(members):
             own = by_person.get(number, _NONE)
-            own = own[~np.isin(face[own], sure)]
-            learnt = Vectors.of(descriptors[sure])
-            rest = sums.take([number]).less(Sums.each(learnt)).templates(spread)
-            held_out = np.vecdot(learnt.values, rest.values) / VALUE_STEPS**2
-            scored = np.append(face[own], sure), np.append(found[own], held_out)
+            scored = face[own], found[own]
+            if len(sure):
+                own, learnt = own[~np.isin(face[own], sure)], Vectors.of(descriptors[sure])
+                rest = sums.take([number]).less(Sums.each(learnt)).templates(spread)
+                held_out = np.vecdot(learnt.values, rest.values) / VALUE_STEPS**2
+                scored = np.append(face[own], sure), np.append(found[own], held_out)
             columns.append(_Column(templates.take([number]), *scored))
         return columns
 
@@ -155,7 +165,7 @@ class Learner:
         if rejected is None:
             return column
         kept, others = ~np.isin(column.faces, rejected), Vectors.of(self._descriptors[rejected])
-        for rows in slices(len(kept), 8 * FACES_AT_ONCE):
+        for rows in slices(len(kept), FACES_AT_ONCE):
             faces = Vectors.of(self._descriptors[column.faces[rows]])
             own = column.products[rows] * np.exp(-shared_bias(faces.bias, column.template.bias))
             kept[rows] &= own > compare(faces, others).max(axis=1)
@@ -170,10 +180,7 @@ class Learner:
         face, found = (np.concatenate([own[part] for own in columns]) for part in (1, 2))
         own = correction.take(person)
         scores = found * own.gains(self._bias[face], templates.bias[person]) / own.scale
-        claims = Claims(face, person, scores).take(is_open[face])
-        # One key sorts several times faster than two; scores are far below 1,000.
-        order = np.argsort(1000.0 * claims.face - claims.score)
-        return Learnt(claims.take(order), templates, correction)
+        return Learnt(Claims(face, person, scores).take(is_open[face]), templates, correction)
 
     def _sure(self, best: Claims, people: int) -> dict[int, np.ndarray]:
         """By Benjamini and Hochberg's rule: among many faces, some stranger always scores well."""
@@ -182,17 +189,17 @@ class Learner:
         # In steps, so that one confirmation seldom changes it.
         usual = round(2 * np.median(best.score)) / 2 if len(best.score) else 0
         best = best.take(best.score > least + MARGIN * (max(usual, self._fusion.strength) - least))
-        best = best.take(np.argsort(-best.score))
-        ranks, counts = ranks_within(best.person) + 1, 2.0 ** np.arange(24)
+        ranks, counts = np.arange(np.bincount(best.person).max(initial=0)) + 1, 2.0 ** np.arange(24)
         rates = (FALSE_DISCOVERIES * counts / len(self._descriptors)).clip(max=0.01)
         bars = np.interp(
             np.log(ranks), np.log(counts), list(map(self._fusion.pair_threshold, rates))
         )
-        passing = np.zeros(people, int)
-        np.maximum.at(passing, best.person, ranks * (best.score > bars))
-        best = best.take(ranks <= passing[best.person])
-        # Spread over all of them: the very best are often copies of one photo.
-        faces = {
-            person: np.sort(best.face[rows]) for person, rows in rows_by_key(best.person).items()
-        }
-        return {person: own[:: ceil(len(own) / MOST_LEARNT)] for person, own in faces.items()}
+        sure = {}
+        for person, rows in rows_by_key(best.person).items():
+            scores = best.score[rows]
+            ranked = np.sort(scores)[::-1]
+            if len(passing := ranked[ranked > bars[: len(rows)]]):
+                faces = np.sort(best.face[rows[scores >= passing[-1]]])
+                # Spread over all of them: the very best are often copies of one photo.
+                sure[person] = faces[:: ceil(len(faces) / MOST_LEARNT)]
+        return sure
