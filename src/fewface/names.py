@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -84,13 +85,12 @@ def mentions(file: str, name: str, owner: str) -> bool:
     parts = _parts(name)
     if not parts:
         return name_key(name) in name_key(file)
-    words = _words(file)
-    text, edges = "".join(words), {0, *accumulate(map(len, words))}
+    text = "".join(map(_in_a_word, file))
     forms = {"".join(parts), "".join(reversed(parts))}
     forms |= {part for part in parts if len(part) >= SHORTEST_TELLING_PART}
     if not any(form in text for form in forms):
         return False
-    own = _parts(owner)
+    own, edges = _parts(owner), {0, *accumulate(map(len, _words(file)))}
     hits = [span for form in forms.difference(own) for span in _spans(form, text)]
     for start, end in _spans("".join(own), text) if own else ():
         hits = [hit for hit in hits if hit[0] < start or hit[1] > end]
@@ -109,8 +109,15 @@ def _spans(part: str, text: str) -> list[tuple[int, int]]:
     return [found.span(1) for found in re.finditer(f"(?=({re.escape(part)}))", text)]
 
 
-def _parts(name: str) -> list[str]:
-    return list(filter(None, ("".join(_words(part)) for part in re.split(r"[\s_]", name))))
+# One name is sought in every file's.
+@lru_cache(maxsize=2)
+def _parts(name: str) -> tuple[str, ...]:
+    return tuple(filter(None, ("".join(_words(part)) for part in re.split(r"[\s_]", name))))
+
+
+@cache
+def _in_a_word(letter: str) -> str:
+    return "".join(_words(letter))
 
 
 def _words(text: str) -> list[str]:
