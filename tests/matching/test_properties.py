@@ -10,8 +10,9 @@ from fewface.matching.clustering import cluster
 from fewface.matching.descriptors import Vectors, best_pairs, compare, compare_rows
 from fewface.matching.fusion import Fusion
 from fewface.matching.impostors import impostor_table
-from fewface.matching.learning import Enrolled, Learner
+from fewface.matching.learning import Claims, Enrolled, Learner
 from fewface.matching.matcher import Matcher
+from fewface.matching.templates import Sums
 from fewface.recognition.recogniser import fusion_of, model_id
 
 FUSION = fusion_of(model_id(pretrained=True))
@@ -130,3 +131,21 @@ def test_a_group_keeps_its_label_as_faces_join_it():
     labels = np.array([50, 50, 50, 60, 60, 5, 6])
     joined = cluster(FUSION, descriptors(FUSION, people), rows, labels, rows > 4)
     assert joined.tolist() == [50, 50, 50, 60, 60, 50, 60]
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3))))
+def test_a_face_s_best_claim_is_the_first_of_its_highest(claimed):
+    face, score = np.array(claimed, int).reshape(-1, 2).T
+    best = Claims(face, np.arange(len(face)), score.astype(np.float32)).best()
+    firsts = [np.where(face == own, score, -1).argmax() for own in set(face)]
+    assert best.person.tolist() == sorted(firsts)
+
+
+def test_a_template_is_of_all_its_person_s_faces_however_many():
+    owner = np.random.default_rng(0).permutation(np.repeat(np.arange(4), [1, 600, 3, 3]))
+    enrolled = descriptors(FUSION, owner)
+    each, matcher = Sums.each(Vectors.of(enrolled)), Matcher(FUSION, enrolled, owner)
+    sums = Sums(*(np.array([part[owner == own].sum(axis=0) for own in range(4)]) for part in each))
+    found, wanted = (*matcher.sums, *matcher.templates), (*sums, *sums.templates(FUSION.spread))
+    for own, theirs in zip(found, wanted, strict=True):
+        np.testing.assert_allclose(own, theirs, atol=1e-4 * np.abs(theirs).max())

@@ -1,13 +1,14 @@
 """Scores and thresholds for a set of enrolled people."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from fewface.matching.cohort import Cohort
 from fewface.matching.descriptors import VALUE_STEPS, Vectors
 from fewface.matching.fusion import Fusion
-from fewface.matching.templates import Sums
+from fewface.matching.templates import Sums, templates_by_owner
 from fewface.runtime.batching import batches
 
 # A probe's mean score against other people is taken from each of its scores, as if so many more
@@ -36,12 +37,16 @@ class Matcher:
     ) -> None:
         self.fusion, self.descriptors, self.owner = fusion, descriptors, owner
         self.counts = np.bincount(owner)
-        self.sums = Sums.by_owner(descriptors, owner)
-        self.templates = self.sums.templates(fusion.spread)
+        self.templates = templates_by_owner(descriptors, owner, fusion.spread)
         self.strangers = descriptors[:0] if strangers is None else strangers
         self.correction = Cohort(descriptors, owner, self.strangers).correction(
             self.templates, _centre
         )
+
+    @cached_property
+    def sums(self) -> Sums:
+        """As large as the templates, and needed only to hold faces out."""
+        return Sums.by_owner(self.descriptors, self.owner)
 
     def scores(self, probes: np.ndarray) -> np.ndarray:
         """(n_probes, n_people); for an impostor, about 0 give or take 1."""

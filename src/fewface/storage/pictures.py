@@ -7,10 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewface.errors import GalleryError
+from fewface.runtime.batching import batches
 from fewface.storage.queries import ANY_OF, Queries, listed
 
 CHECKSUM_BYTES = 4
 DIGEST_BYTES = 16
+ROWS_AT_ONCE = 64
 
 
 def digest_of(contents: bytes | memoryview) -> bytes:
@@ -43,13 +45,18 @@ class Pictures(Queries):
         """(n_pictures, size). Each is checked: SQLite does not notice damage inside a value."""
         distinct, places = np.unique(np.asarray(pictures, int), return_inverse=True)
         query = f"SELECT bytes FROM descriptors WHERE picture IN {ANY_OF} ORDER BY picture"
-        held, sound = bytearray(), 0
-        for (row,) in self._run(query, listed(distinct.tolist())):
-            sound += len(row) == size + CHECKSUM_BYTES and zlib.crc32(row) == _WITH_CHECKSUM
-            held += row
-        if sound != len(distinct):
-            raise GalleryError("The gallery's descriptors are damaged.", "damaged-descriptors")
-        rows = np.frombuffer(held, np.int8).reshape(-1, size + CHECKSUM_BYTES)[:, :size]
+        found, width = self._run(query, listed(distinct.tolist())), size + CHECKSUM_BYTES
+        held = np.empty((len(distinct), width), np.int8)
+        for few in batches(held, ROWS_AT_ONCE):
+            sound = [
+                row
+                for (row,) in found.fetchmany(len(few))
+                if len(row) == width and zlib.crc32(row) == _WITH_CHECKSUM
+            ]
+            if len(sound) != len(few):
+                raise GalleryError("The gallery's descriptors are damaged.", "damaged-descriptors")
+            few[:] = np.frombuffer(b"".join(sound), np.int8).reshape(few.shape)
+        rows = held[:, :size]
         return rows if np.array_equal(distinct, pictures) else rows[places]
 
     def descriptor_bytes(self, picture: int) -> bytes:
