@@ -112,4 +112,4 @@ def design_texture(
         for rows in ((shared - filters["mean"]) @ filters["shared"], sided @ axes)
     ]
     filters["sided"] = axes * (SIDED_SHARE * lengths[0] / lengths[1])
-    return filters, lambda cells: texture.Texture(filters).project(*halves(cells))
+    return filters, lambda cells: texture.project(*halves(cells), filters)

@@ -13,8 +13,10 @@ import numpy as np
 from fewface.evaluation import load_dataset
 from fewface.faces.pose import Frame, Pose, cut
 from fewface.images import read_photo
-from fewface.models import yunet
 from fewface.models.finder.stages import even_contrast
+from fewface.models.yunet.detector import FILE
+from fewface.models.yunet.hits import BOX_AREA, MIRRORED_POINTS, POINTS
+from fewface.models.yunet.network import GREY
 from scripts.development import MOST_A_PERSON, lfw_people
 
 VIEW = Frame(144, 144, 84)
@@ -42,7 +44,7 @@ class Labelled(NamedTuple):
 class Labeller:
     def __init__(self, weights: Path) -> None:
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-        model = str(weights / yunet.FILE.name)
+        model = str(weights / FILE.name)
         self._scanner, self._viewer = (
             cv2.FaceDetectorYN.create(model, "", (1, 1), POSSIBLE) for _ in range(2)
         )
@@ -72,22 +74,22 @@ class Labeller:
     def _mean_pose(self, photo: np.ndarray, pose: Pose, n_views: int) -> Pose | None:
         """Over several views and their mirror images; None unless all see the face."""
         poses = [Pose(pose.to_photo(shift), pose.axis * error) for error, shift in VIEWS[:n_views]]
-        views = np.hstack([cut(photo, own, VIEW, yunet.GREY) for own in poses])
+        views = np.hstack([cut(photo, own, VIEW, GREY) for own in poses])
         seen = _detect(self._viewer, np.vstack([views, views[:, ::-1]]))
         points = np.ascontiguousarray(seen[:, 4:14]).view(np.complex64).astype(complex)
         flipped = points[:, 2].imag > VIEW.height
         corner = complex(views.shape[1] - 1, -VIEW.height)
-        points[flipped] = corner - points[flipped].conj()[:, yunet.MIRRORED_POINTS]
+        points[flipped] = corner - points[flipped].conj()[:, MIRRORED_POINTS]
         looks, scores = [], []
         for number, own in enumerate(poses):
             places = VIEW.pose.to_face(points - number * VIEW.width)
-            near = abs(places.mean(axis=1) - yunet.POINTS.mean()) < 0.35
+            near = abs(places.mean(axis=1) - POINTS.mean()) < 0.35
             for side in (flipped, ~flipped):
                 if not (rows := np.flatnonzero(near & side)).size:
                     return None
                 looks.append(own.to_photo(places[rows[0]]))
                 scores.append(seen[rows[0], -1])
-        return Pose.fit(np.mean(looks, axis=0), yunet.POINTS) if np.mean(scores) > CERTAIN else None
+        return Pose.fit(np.mean(looks, axis=0), POINTS) if np.mean(scores) > CERTAIN else None
 
 
 def labelled_photos(data: Path, sample: Path, weights: Path) -> list[Labelled]:
@@ -145,7 +147,7 @@ def _detect(detector: cv2.FaceDetectorYN, photo: np.ndarray) -> np.ndarray:
 
 def _pose_of_box(box: np.ndarray) -> Pose:
     left, top, width, height = box.tolist()
-    side = (max(width * height, 1) / yunet.BOX_AREA) ** 0.5
+    side = (max(width * height, 1) / BOX_AREA) ** 0.5
     return Pose(complex(left + width / 2, top + height / 2), side)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from fewface.faces.pose import MEAN_POINTS, mirrored
-from fewface.models.finder.stages import N_OUTPUTS, Stage, Tables, affine, even_contrast
-from fewface.runtime.patches import patches
+from fewface.models.finder.stages import N_OUTPUTS, Stage, Tables, even_contrast
+from scripts.convolution import affine, patches
 
 BATCH = 128
 RATE = 0.02
@@ -65,16 +65,22 @@ def train(
             print(f"{stage.name} {step}/{n_steps}: log loss {verdict:.4f}, point error {error:.4f}")
 
 
-def gradients(stage: Stage, tables: Tables, batch: Samples) -> tuple[Tables, tuple[float, float]]:
-    """Of log loss plus a smooth absolute error of the points; also both losses' means."""
-    values = [even_contrast(batch.pictures)]
+def forward(
+    stage: Stage, tables: Tables, pictures: np.ndarray
+) -> tuple[list[np.ndarray], list[np.ndarray], np.ndarray]:
+    """What each layer is given, the same as patches, and the outputs, (n, turns, N_OUTPUTS)."""
+    values = [even_contrast(pictures)]
     inputs = []
     for (size, stride, _), table in zip(stage.layers, tables, strict=False):
         inputs.append(patches(values[-1], size, stride))
         values.append(np.maximum(affine(inputs[-1], table), 0))
     inputs.append(values[-1])
-    outputs = affine(values[-1], tables[-1]).reshape(len(batch.points), -1, N_OUTPUTS)
+    return values, inputs, affine(values[-1], tables[-1]).reshape(len(pictures), -1, N_OUTPUTS)
 
+
+def gradients(stage: Stage, tables: Tables, batch: Samples) -> tuple[Tables, tuple[float, float]]:
+    """Of log loss plus a smooth absolute error of the points; also both losses' means."""
+    values, inputs, outputs = forward(stage, tables, batch.pictures)
     points = batch.points[:, None] / np.array(stage.turns)[:, None]
     tilts = abs(np.angle(points @ (MEAN_POINTS - MEAN_POINTS.mean()).conj()))
     is_face = tilts < OWN_TILT

@@ -155,7 +155,7 @@ def hardest(places: list[Place], share: float) -> list[Place]:
 
 def save(stage: Stage, tables: Tables) -> None:
     np.savez_compressed(TABLES / stage.name, *(table.astype(np.float16) for table in tables))
-    stages.shipped_tables.cache_clear()
+    stages.shipped_graph.cache_clear()
 
 
 def fit_scan(photos: list[Labelled], rng: np.random.Generator) -> None:

@@ -204,7 +204,9 @@ def save_filters(filters: texture.Filters) -> None:
         arrays[name] = values
         if name.endswith(("filters", "shared", "sided")):
             step = np.abs(values).max(axis=-2, keepdims=True) / 127
-            arrays |= {name: np.rint(values / step).astype(np.int8), f"{name}.step": step}
+            # The axes are read column by column.
+            rounded = np.rint(values / step).astype(np.int8, order="F" if values.ndim == 2 else "C")
+            arrays |= {name: rounded, f"{name}.step": step}
     np.savez(Path(texture.__file__).with_name("texture.npz"), **arrays)
 
 

@@ -1,12 +1,13 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import correlate
 
 from fewface.faces.pose import MEAN_POINTS
-from fewface.models.finder.stages import SCAN, SCAN_STRIDE, affine
-from fewface.runtime.patches import patches
-from scripts.finder_training import Samples, gradients, random_tables
+from fewface.models.finder.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, shipped_tables
+from scripts.convolution import affine, patches
+from scripts.finder_training import Samples, forward, gradients, random_tables
 
 
 @given(st.integers(1, 4), st.integers(1, 3), st.integers(1, 3))
@@ -27,6 +28,15 @@ def test_scanning_equals_looking_at_each_window():
         assert np.allclose(SCAN.look(window.copy())[0], scores[0, row, column], atol=1e-3)
 
 
+@pytest.mark.parametrize("stage", [SCAN, CHECK, ALIGN], ids=lambda stage: stage.name)
+def test_a_stage_runs_as_it_was_trained(stage):
+    shape = 3, stage.frame.height, stage.frame.width
+    pictures = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+    *_, expected = forward(stage, shipped_tables(stage.name), pictures)
+    scores, shifts = (output[:, 0, 0] for output in stage.look(pictures))
+    np.testing.assert_allclose(np.dstack([scores, shifts]), expected, atol=1e-3)
+
+
 def test_training_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
     tables = [rng.normal(t, 0.05) for t in random_tables(SCAN, rng)]
@@ -36,7 +46,8 @@ def test_training_gradients_match_finite_differences():
     is_face[0, SCAN.turns.index(1)] = is_face[1, SCAN.turns.index(1j)] = True
 
     def loss(tables):
-        scores, shifts = (output[:, 0, 0] for output in SCAN.look(pictures, tables))
+        *_, outputs = forward(SCAN, tables, pictures)
+        scores, shifts = outputs[..., 0], outputs[..., 1:]
         miss = abs(SCAN.points(shifts[is_face]) * [[1], [1j]] - points[:2]) / SCAN.unit
         verdicts = np.logaddexp(0, np.where(is_face, -scores, scores))
         return (verdicts.sum() + np.hypot(miss, 0.2).sum() / 5) / 4

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from benchmarks.peers import OpenCV
 from fewface.faces.batch import FaceBatch
@@ -13,6 +14,9 @@ from fewface.models.finding import detect
 from fewface.models.registry import load_models
 from fewface.models.sface import embedder
 from fewface.models.sface.network import Network
+from fewface.models.yunet import detector
+from fewface.models.yunet.layers import HEADS, STRIDES, yunet
+from scripts.finder_labels import Labeller
 
 PORTRAITS = [read_photo(photos[0]) for photos in orl_cast().enrolled.values()]
 # Of an ORL crop's width.
@@ -45,7 +49,27 @@ def test_sface_gives_what_opencv_computes_from_the_same_file(weights):
     chips[..., 0] //= 2
     theirs = OpenCV(weights).recogniser
     expected = [theirs.feature(cv2.cvtColor(chip, cv2.COLOR_RGB2BGR))[0] for chip in chips]
-    np.testing.assert_allclose(Network(embedder.FILE.read(weights))(chips), expected, atol=2e-3)
+    errors = Network(embedder.FILE.read(weights))(chips) - expected
+    # Its products are in bytes. This is a cosine of 0.998.
+    assert (np.linalg.norm(errors, axis=1) < 0.06 * np.linalg.norm(expected, axis=1)).all()
+
+
+def test_yunet_gives_what_opencv_computes_from_the_same_file(weights):
+    photo, _ = group(40, [0] * 3, (96, 224))
+    photo[..., 0] //= 2
+    theirs = cv2.dnn.readNetFromONNX(str(weights / detector.FILE.name))
+    theirs.setInput(cv2.dnn.blobFromImage(photo, swapRB=True))
+    for stride, cells in zip(STRIDES, yunet(detector.FILE.read(weights))(photo[None]), strict=True):
+        expected = np.dstack(theirs.forward([f"{head}_{stride}" for head in HEADS]))
+        cells[..., :2] = expit(cells[..., :2])
+        np.testing.assert_allclose(cells.ravel(), expected.ravel(), atol=1e-4)
+
+
+def test_the_finder_s_training_labels_lie_on_the_face(weights):
+    photo, [(left, top, width, height)] = group(90, [0], (200, 140))
+    (face,) = Labeller(weights).photo("ORL", "s1", photo).faces
+    assert abs(face.centre - complex(left + width / 2, top + height / 2)) < width / 6
+    assert 0.7 < face.width / 90 < 1.3
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,6 @@
+import multiprocessing
 import threading
+import time
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -27,12 +29,73 @@ def test_workers_run_together_each_with_one_blas_thread():
 
 
 @pytest.mark.usefixtures("two_threads")
-def test_a_nested_call_stays_on_its_thread():
-    def outer(_):
-        inner = threads.side_by_side(lambda _: threading.get_ident(), range(4))
-        return set(inner) == {threading.get_ident()}
+def test_nested_calls_use_no_more_threads_than_there_are():
+    cores = threading.BoundedSemaphore(2)
 
-    assert threads.side_by_side(outer, range(2)) == [True, True]
+    def inner(item):
+        assert cores.acquire(blocking=False)
+        time.sleep(0.001)
+        cores.release()
+        return item
+
+    nested = threads.side_by_side(lambda n: threads.side_by_side(inner, range(n)), range(9))
+    assert nested == [list(range(n)) for n in range(9)]
+
+
+@pytest.mark.usefixtures("two_threads")
+def test_a_core_that_falls_idle_joins_a_nested_call():
+    caller = threading.get_ident()
+    begun = threading.Event()
+
+    def outer(_):
+        if threading.get_ident() == caller:
+            return begun.wait(30) and set()
+        begun.set()
+        return set(threads.side_by_side(inner, range(50)))
+
+    def inner(_):
+        time.sleep(0.002)
+        return threading.get_ident()
+
+    assert max(map(len, threads.side_by_side(outer, range(2)))) > 1
+
+
+@pytest.mark.usefixtures("two_threads")
+def test_blas_gets_its_threads_back_when_borrowers_overlap():
+    entered, may_leave = threading.Event(), threading.Event()
+
+    def borrow():
+        with threads.borrow_cores():
+            entered.set()
+            may_leave.wait(30)
+
+    other = threading.Thread(target=borrow)
+    with threads.borrow_cores():
+        other.start()
+        entered.wait(30)
+    may_leave.set()
+    other.join()
+    assert threads.thread_count() == 2
+
+
+@pytest.mark.usefixtures("two_threads")
+def test_the_first_item_s_error_is_the_one_raised():
+    second_failed = threading.Event()
+
+    def fail(item):
+        second_failed.set() if item else second_failed.wait(30)
+        raise ValueError(item)
+
+    with pytest.raises(ValueError, match="0"):
+        threads.side_by_side(fail, range(2))
+
+
+@pytest.mark.usefixtures("two_threads")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_process_has_threads_of_its_own():
+    assert threads.side_by_side(abs, [-1, -2]) == [1, 2]
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(threads.side_by_side, (abs, [-3, -4])).get(30) == [3, 4]
 
 
 @pytest.mark.usefixtures("two_threads")

@@ -15,6 +15,7 @@ from fewface.recognition.photos import Looker, Seen
 from fewface.recognition.results import CANDIDATES, Candidate, Identified, Match
 from fewface.recognition.sources import Photos, label_all
 from fewface.recognition.verification import Verification, sole_face
+from fewface.runtime.threads import borrow_cores
 from fewface.storage.pictures import digest_of
 
 
@@ -92,7 +93,9 @@ class Identifying(GalleryBase):
 def answer(snapshot: Snapshot, seen: Sequence[Seen], rate: float | None) -> Iterator[Identified]:
     faces, threshold = [face for one in seen for face in one.faces], snapshot.threshold(rate)
     descriptors = np.array([row for one in seen for row in one.descriptors])
-    rows = iter(snapshot.scores(faces, descriptors) if faces else ())
+    # BLAS's threads would spin on through the next photos.
+    with borrow_cores():
+        rows = iter(snapshot.scores(faces, descriptors) if faces else ())
     for one in seen:
         matches = _matches(snapshot, one, [next(rows) for _ in one.faces], threshold)
         yield Identified(one.file, matches, one.error, one.cause, one.warning)

@@ -14,6 +14,7 @@ from fewface.images.pixels import Box, within_memory
 from fewface.models.protocols import Detection, Detector
 from fewface.models.registry import load_models
 from fewface.models.weights import Choice, choose_weights
+from fewface.runtime.threads import side_by_side
 
 SMALLEST_FACE = 20
 """Pixels; the least `min_face` that can be asked for."""
@@ -90,8 +91,10 @@ def detect(
         and (finer := _reduction(min(one.pose.width for one in found) / WIDTH_TO_CUT)) < reduction
     ):
         pixels, reduction = photo.pixels(finer), finer
-    boxed = [(one.pose, clipped(one.box, photo.size)) for one in found]
-    return [Face.at(pixels, pose.scaled(1 / reduction), box) for pose, box in boxed if min(box[2:])]
+    boxed = [(one.pose.scaled(1 / reduction), clipped(one.box, photo.size)) for one in found]
+    return side_by_side(
+        lambda one: Face.at(pixels, *one), [own for own in boxed if min(own[1][2:])]
+    )
 
 
 @within_memory()

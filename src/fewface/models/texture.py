@@ -7,12 +7,14 @@ of other faces, so a face's row depends on nothing but the face. `scripts/fit_ta
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
 from fewface.faces.batch import FaceBatch
 from fewface.faces.face import Face
 from fewface.methods.default.windows import TIERS, with_mirror
+from fewface.models.inference.quantised import Quantised
 from fewface.models.protocols import REGIONS_SHAPE
 
 # A covered window lies far from the mean, so its length is turned against it, to this power.
@@ -21,34 +23,23 @@ DISCOUNT = 1.5
 LEAST_LENGTH = 0.6
 SHARED_AXES, SIDED_AXES = 1024, 384
 
-Filters = Mapping[str, np.ndarray]
+Filters = Mapping[str, Any]
+"""Each tier's `centre` and `filters`, then the `mean`, and the `shared` and `sided` axes."""
 
 
 class Texture:
-    """`filters` holds each tier's `centre` and `filters`, then the `shared` and `sided` axes."""
-
     files = ()
     size = SHARED_AXES + SIDED_AXES
 
-    def __init__(self, filters: Filters | None = None) -> None:
-        self._given = filters
-
-    @property
-    def _filters(self) -> Filters:
-        return self._given or shipped_filters()
-
     def embed(self, faces: FaceBatch, mirror: bool = False) -> np.ndarray:
-        return self.project(*sum_and_difference(responses(faces.texture, self._filters)))
-
-    def project(self, shared: np.ndarray, sided: np.ndarray) -> np.ndarray:
-        filters = self._filters
-        return np.hstack([(shared - filters["mean"]) @ filters["shared"], sided @ filters["sided"]])
+        filters = shipped_filters()
+        return project(*sum_and_difference(responses(faces.texture, filters)), filters)
 
     def attribute(self, face: Face, direction: np.ndarray) -> np.ndarray:
-        filters = self._filters
+        filters = shipped_filters()
         seen = responses(FaceBatch([face]).texture, filters)
-        parts = np.split(direction, [filters["shared"].shape[1]])
-        shared, sided = filters["shared"] @ parts[0], filters["sided"] @ parts[1]
+        shared = filters["shared"].floats() @ direction[:SHARED_AXES]
+        sided = filters["sided"].floats() @ direction[SHARED_AXES:]
         centred = seen[0] / np.linalg.norm(seen[0].sum(axis=0)) - filters["mean"] / 2
         amounts, regions = centred * [shared + sided, shared - sided], np.zeros(REGIONS_SHAPE)
         for name, tier in TIERS.items():
@@ -78,12 +69,19 @@ def sum_and_difference(halves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return shared / lengths, sided / lengths
 
 
+def project(shared: np.ndarray, sided: np.ndarray, filters: Filters) -> np.ndarray:
+    return np.hstack([(shared - filters["mean"]) @ filters["shared"], sided @ filters["sided"]])
+
+
 @cache
 def shipped_filters() -> Filters:
     """Matrices are shipped as small integers, with a `.step` for each column."""
     with files(__package__).joinpath("texture.npz").open("rb") as file, np.load(file) as saved:
-        return {
-            name: saved[name] * saved.get(f"{name}.step", np.float32(1))
-            for name in saved
-            if not name.endswith(".step")
-        }
+        filters = dict(saved)
+    for name in TIERS:
+        filters[f"{name}.filters"] = filters[f"{name}.filters"] * filters.pop(
+            f"{name}.filters.step"
+        )
+    for name in ("shared", "sided"):
+        filters[name] = Quantised(filters[name].T, filters.pop(f"{name}.step").T)
+    return filters

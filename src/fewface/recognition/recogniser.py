@@ -15,7 +15,7 @@ from fewface.matching.fusion import Fusion
 from fewface.matching.impostors import impostor_table
 from fewface.matching.matcher import Matcher
 from fewface.models.finding import align_crop, detect
-from fewface.models.protocols import REGIONS_SHAPE, Embedder
+from fewface.models.protocols import REGIONS_SHAPE
 from fewface.models.registry import EMBEDDERS, Models, load_models, runnable
 from fewface.models.weights import Choice, choose_weights, fingerprint
 from fewface.progress import Track, silent
@@ -69,21 +69,17 @@ class Recogniser:
 
     def describe(self, faces: Sequence[Face], *, mirror: bool = False) -> np.ndarray:
         """A descriptor a face. A `mirror` image as well is slower, and a little more accurate."""
-        models, fusion = self.models, self.fusion
+        embedders, fusion = list(self.models.embedders.values()), self.fusion
 
         # One at a time, so that rounding never depends on which faces came together.
         def describe(face: Face) -> np.ndarray:
             batch = FaceBatch([face])
+            rows = side_by_side(lambda own: own.embed(batch, mirror), embedders)
+            return fusion.describe(rows, batch.appearance)[0]
 
-            def embed(embedder: Embedder) -> np.ndarray:
-                with borrow_cores():
-                    return embedder.embed(batch, mirror)
-
-            rows = side_by_side(embed, list(models.embedders.values()))
-            with borrow_cores():
-                return fusion.describe(rows, batch.appearance)[0]
-
-        return np.array(side_by_side(describe, faces), np.int8).reshape(-1, descriptor_size(fusion))
+        with borrow_cores():
+            rows = side_by_side(describe, faces)
+        return np.array(rows, np.int8).reshape(-1, descriptor_size(fusion))
 
     def regions(self, face: Face, descriptor: np.ndarray, template: np.ndarray) -> np.ndarray:
         """A map over the face's crop of what each place adds to its product with a template."""

@@ -1,13 +1,15 @@
 """Run work that releases the GIL on as many threads as BLAS may use."""
 
+import operator
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache
 from math import ceil
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from threadpoolctl import ThreadpoolController
 
@@ -18,8 +20,8 @@ Result = TypeVar("Result")
 
 # Items differ in cost, so small pieces keep every thread busy to the end.
 PIECES_PER_THREAD = 2
-
-_cores = threading.Lock()
+# Threads are made only as they are needed.
+MOST_THREADS = 1024
 
 
 @cache
@@ -34,32 +36,111 @@ def thread_count() -> int:
     return min(limits, default=os.cpu_count() or 1)
 
 
-@contextmanager
-def borrow_cores() -> Iterator[int]:
-    """Take BLAS's threads, leaving it one; there are none to take while another caller has them.
+class _Cores:
+    """How many of BLAS's threads are not yet taken by ours."""
 
-    Once woken, its own threads spin for a tenth of a second, on the cores that ours need.
-    """
-    if not _cores.acquire(blocking=False):
-        yield 1
-        return
-    try:
-        n_threads = thread_count()
-        with _blas().limit(limits=1):
-            yield n_threads
-    finally:
-        _cores.release()
+    def __init__(self) -> None:
+        self._lock, self._limiting, self._own = (
+            threading.Lock(),
+            threading.Lock(),
+            threading.local(),
+        )
+        self._borrowers = self._spare = 0
+        self._pool = ThreadPoolExecutor(MOST_THREADS)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        with ExitStack() as undo:
+            if not getattr(self._own, "has_core", False):
+                self._count_caller(1)
+                undo.callback(self._count_caller, -1)
+            # Only the thread that set the limit can lift it.
+            if self._limiting.acquire(blocking=False):
+                undo.callback(self._limiting.release)
+                undo.enter_context(_blas().limit(limits=1))
+            yield
+
+    def _count_caller(self, change: int) -> None:
+        with self._lock:
+            spare = self._spare if self._borrowers else thread_count()
+            self._borrowers, self._spare = self._borrowers + change, spare - change
+        self._own.has_core = change > 0
+
+    def start(self, job: Callable[[], None]) -> Future[None] | None:
+        """On a spare core, if there is one."""
+
+        def run() -> None:
+            self._own.has_core = True
+            job()
+            self._add_spare(1)
+
+        with self._lock:
+            if self._spare < 1:
+                return None
+            self._spare -= 1
+        return self._pool.submit(run)
+
+    def wait(self, job: Future[None]) -> None:
+        """Meanwhile, the caller's core is spare."""
+        self._add_spare(1)
+        try:
+            job.result()
+        finally:
+            self._add_spare(-1)
+
+    def _add_spare(self, count: int) -> None:
+        with self._lock:
+            self._spare += count
+
+
+@cache
+def _cores(process: int) -> _Cores:
+    """A forked process has none of its parent's threads."""
+    return _Cores()
+
+
+def borrow_cores() -> AbstractContextManager[None]:
+    """Leave BLAS one thread. Once woken, its others spin for 0.1 s on the cores that ours need."""
+    return _cores(os.getpid()).borrowed()
 
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`work` on each item, in order. Nested and simultaneous calls never oversubscribe."""
+    """`work` on each item, in order. Nested and simultaneous calls share the cores."""
     if len(items) < 2:
         return list(map(work, items))
-    with borrow_cores() as n_threads:
-        if n_threads == 1:
-            return list(map(work, items))
-        with ThreadPoolExecutor(n_threads) as pool:
-            return list(pool.map(work, items))
+    cores, waiting = _cores(os.getpid()), deque(enumerate(items))
+    results: dict[int, Result] = {}
+    errors: dict[int, BaseException] = {}
+    helpers: list[Future[None]] = []
+
+    def take_turns() -> None:
+        number = 0
+        try:
+            for number, item in _taken(waiting):
+                if waiting and (helper := cores.start(take_turns)):
+                    helpers.append(helper)
+                results[number] = work(item)
+        except BaseException as error:
+            errors[number] = error
+            waiting.clear()
+
+    with cores.borrowed():
+        take_turns()
+        for helper in helpers:
+            cores.wait(helper)
+    if errors:
+        raise errors[min(errors)]
+    return [results[number] for number in range(len(items))]
+
+
+def both(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:
+    return cast(tuple[Item, Result], tuple(side_by_side(operator.call, [first, second])))
+
+
+def _taken(waiting: deque[Item]) -> Iterator[Item]:
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()
 
 
 def in_threads(work: Callable[[slice], object], n_items: int) -> None:

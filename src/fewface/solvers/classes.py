@@ -17,7 +17,8 @@ def rows_by_size(owner: np.ndarray) -> Iterator[np.ndarray]:
     """Row numbers, (n_classes, size), of the classes of each size, so that they can be stacked."""
     sizes = np.bincount(owner)
     order, starts = np.argsort(owner, kind="stable"), sizes.cumsum() - sizes
-    for size in np.unique(sizes):
+    # np.unique would import masked arrays, which slows every command.
+    for size in np.flatnonzero(np.bincount(sizes)):
         yield order[starts[sizes == size, None] + np.arange(size)]
 
 

@@ -1,7 +1,7 @@
 """The poses of the faces in a grey photo: scan it coarsely, check each hit, align what is left."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import cv2
@@ -9,6 +9,8 @@ import numpy as np
 
 from fewface.faces.pose import MEAN_POINTS, TURNS, Frame, Pose, cut, distinct, mirrored
 from fewface.models.finder.stages import ALIGN, CHECK, SCAN, SCAN_STRIDE, Stage
+from fewface.runtime.batching import batches
+from fewface.runtime.threads import side_by_side
 
 # Each scan covers faces this much narrower or wider than its own width.
 REACH = 2**0.25
@@ -96,18 +98,24 @@ def align(grey: np.ndarray, hits: Sequence[Hit]) -> list[Hit]:
 
 def scan(grey: np.ndarray, min_face: float, threshold: float | np.ndarray) -> list[Hit]:
     """Whatever looks at all like a face, lying any way."""
-    hits: list[list[Hit]] = [[] for _ in SCAN.turns]
+
+    def in_tile(tile: tuple[Pose, Frame]) -> Iterator[tuple[int, Hit]]:
+        pose, frame = tile
+        [scores], [shifts] = SCAN.look(cut(grey, pose, frame)[None])
+        seen = rows, columns, turns = np.nonzero(scores > threshold)
+        offsets = (columns + 1j * rows) * (SCAN_STRIDE / frame.scale)
+        points = np.take(SCAN.turns, turns)[:, None] * SCAN.points(shifts[seen])
+        poses = _fit_all(pose.to_photo(offsets[:, None] + points))
+        return zip(turns.tolist(), map(Hit, scores[seen].tolist(), poses), strict=True)
+
+    tiles: list[tuple[Pose, Frame]] = []
     width = min_face * REACH
     while width < min(grey.shape) * REACH**2:
-        for pose, frame in _tiles(grey.shape, width):
-            [scores], [shifts] = SCAN.look(cut(grey, pose, frame)[None])
-            seen = rows, columns, turns = np.nonzero(scores > threshold)
-            offsets = (columns + 1j * rows) * (SCAN_STRIDE / frame.scale)
-            points = np.take(SCAN.turns, turns)[:, None] * SCAN.points(shifts[seen])
-            poses = _fit_all(pose.to_photo(offsets[:, None] + points))
-            for turn, hit in zip(turns, map(Hit, scores[seen].tolist(), poses), strict=True):
-                hits[turn].append(hit)
+        tiles += _tiles(grey.shape, width)
         width *= REACH**2
+    hits: list[list[Hit]] = [[] for _ in SCAN.turns]
+    for turn, hit in chain(*side_by_side(in_tile, tiles)):
+        hits[turn].append(hit)
     # Turn by turn, since the check is the better judge of which way a face lies.
     return [hit for alike in hits for hit in best_apart(alike, apart=0.25, unlike=1.4)]
 
@@ -127,9 +135,9 @@ def _tiles(shape: tuple[int, ...], face_width: float) -> Iterator[tuple[Pose, Fr
 
 def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = False) -> list[Hit]:
     """Rescore and move each hit; with `mirror`, as the mean of two looks."""
-    reviewed: list[Hit] = []
-    for start in range(0, len(hits), BATCH):
-        poses = [hit.pose for hit in hits[start : start + BATCH]]
+
+    def reviewed(few: Sequence[Hit]) -> Iterator[Hit]:
+        poses = [hit.pose for hit in few]
         pictures = np.stack([cut(grey, pose, stage.frame) for pose in poses])
         if mirror:
             pictures = np.concatenate([pictures, pictures[..., ::-1]])
@@ -139,8 +147,9 @@ def review(stage: Stage, grey: np.ndarray, hits: Sequence[Hit], mirror: bool = F
             n = len(poses)
             scores, points = (scores[:n] + scores[n:]) / 2, (points[:n] + mirrored(points[n:])) / 2
         centres, axes = np.array(poses).T[..., None]
-        reviewed += map(Hit, scores.tolist(), _fit_all(centres + axes * points))
-    return reviewed
+        return map(Hit, scores.tolist(), _fit_all(centres + axes * points))
+
+    return [*chain(*side_by_side(reviewed, [*batches(hits, BATCH)]))]
 
 
 def _fit_all(points: np.ndarray) -> Iterator[Pose]:

@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 
 from fewface.faces.pose import MEAN_POINTS, TURNS, Frame
-from fewface.runtime.patches import patches
+from fewface.models.inference.graph import Graph
+from fewface.models.inference.layers import float_picture
 
 # Pixels on each side of a picture that serve only to even out its contrast.
 MARGIN = 4
@@ -34,9 +35,7 @@ class Stage:
     unit: float
     turns: tuple[complex, ...] = (1,)
 
-    def look(
-        self, pictures: np.ndarray, tables: Tables | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def look(self, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Slide over grey pictures, (n, height, width), no smaller than `frame`.
 
         Returns
@@ -46,12 +45,9 @@ class Stage:
         shifts : ndarray of shape (n, rows, columns, turns, 10)
             For `points`.
         """
-        *hidden, head = tables or shipped_tables(self.name)
-        values = even_contrast(pictures)
-        for (size, stride, _), table in zip(self.layers, hidden, strict=True):
-            values = affine(patches(values, size, stride), table)
-            np.maximum(values, 0, out=values)
-        outputs = affine(values, head).reshape(*values.shape[:-1], -1, N_OUTPUTS)
+        (outputs,) = shipped_graph(self)(even_contrast(pictures))
+        outputs = outputs[..., : len(self.turns) * N_OUTPUTS]
+        outputs = outputs.reshape(*outputs.shape[:-1], -1, N_OUTPUTS)
         return outputs[..., 0], outputs[..., 1:]
 
     def points(self, shifts: np.ndarray) -> np.ndarray:
@@ -71,10 +67,17 @@ ALIGN = Stage(
 )
 
 
-@cache
 def shipped_tables(name: str) -> Tables:
     with (files(__package__) / "tables" / f"{name}.npz").open("rb") as file, np.load(file) as saved:
         return [saved[key].astype(np.float32) for key in saved.files]
+
+
+@cache
+def shipped_graph(stage: Stage) -> Graph:
+    layer, (*hidden, head) = float_picture(1), shipped_tables(stage.name)
+    for (size, stride, channels), table in zip(stage.layers, hidden, strict=True):
+        layer = layer.convolve(table[:-1].reshape(size, size, -1, channels), table[-1], 0, stride)
+    return Graph(layer.convolve(head[None, None, :-1], head[-1], slope=1))
 
 
 def even_contrast(pictures: np.ndarray) -> np.ndarray:
@@ -86,12 +89,3 @@ def even_contrast(pictures: np.ndarray) -> np.ndarray:
     variance = cv2.sqrBoxFilter(tall, cv2.CV_32F, window) - mean * mean
     even = (tall - mean) / np.sqrt(variance + 0.2 * mean + 4)
     return even.reshape(pictures.shape)[:, MARGIN:-MARGIN, MARGIN:-MARGIN, None]
-
-
-def affine(values: np.ndarray, table: np.ndarray) -> np.ndarray:
-    outputs = values.reshape(-1, values.shape[-1]) @ table[:-1]
-    # Added along whole rows of the picture, as NumPy is slow over a short last axis.
-    outputs.reshape(-1, values.shape[-2] * table.shape[1])[:] += (
-        table[-1:].repeat(values.shape[-2], axis=0).ravel()
-    )
-    return outputs.reshape(*values.shape[:-1], -1)

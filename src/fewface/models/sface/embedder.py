@@ -2,7 +2,6 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from fewface.faces.face import CROP, PICTURE, Face
 from fewface.faces.pose import Frame, cut
 from fewface.models.files import ModelFile
 from fewface.models.protocols import REGIONS_SHAPE
-
-if TYPE_CHECKING:
-    from fewface.models.sface.network import Network
+from fewface.models.sface.network import Network
 
 FILE = ModelFile(
     "face_recognition_sface",
@@ -33,10 +30,8 @@ class SFace:
         self._folder = folder
 
     @cached_property
-    def _network(self) -> "Network":
-        # Numba is slow to import, and work on stored descriptors needs no network.
-        from fewface.models.sface.network import Network
-
+    def _network(self) -> Network:
+        # Work on stored descriptors needs none.
         return Network(FILE.read(self._folder))
 
     def embed(self, faces: FaceBatch, mirror: bool) -> np.ndarray:

@@ -1,82 +1,65 @@
-"""SFace's MobileNet, run on BLAS.
+"""SFace's MobileNet.
 
 OpenCV refuses the publisher's file and is slower, and ONNX Runtime reports its use to its maker.
 """
 
-from collections.abc import Mapping
-from itertools import pairwise
-from typing import NamedTuple
-
 import numpy as np
 
-from fewface.models.sface.kernels import activate, depthwise
-from fewface.models.sface.tensors import read_tensors
-from fewface.runtime.patches import patches
+from fewface.models.inference.graph import Graph
+from fewface.models.inference.layers import Layer, byte_picture
+from fewface.models.inference.tensors import Tensors
 
-SIDE, PLACES = 112, 7
+PLACES = 7
 BLOCKS = range(2, 15)
 HALVING_BLOCKS = (3, 5, 7, 13)
 # Of the batch normalisations in the blocks, and of the two round the last layer.
 EPSILON, LAST_EPSILON = 1e-3, 2e-5
-# Products of smaller weights are subnormal numbers, which are slow.
-NEGLIGIBLE = 1e-20
-
-Tensors = Mapping[str, np.ndarray]
-
-
-class Layer(NamedTuple):
-    weights: np.ndarray
-    bias: np.ndarray
-    slope: np.ndarray
+MIDDLE_GREY, GREY_RANGE = 127.5, 128
 
 
 class Network:
     """Never changes, so threads may share it."""
 
     def __init__(self, model: bytes) -> None:
-        tensors = read_tensors(model)
-        self._mixers = [_layer(tensors, f"conv_{block}") for block in (1, *BLOCKS)]
-        self._filters = [_layer(tensors, f"conv_{block}_dw") for block in BLOCKS]
+        tensors = Tensors(model)
+        self._graph = Graph(_blocks(tensors))
         self._gain, self._shift = _normalisation(tensors, "bn1", LAST_EPSILON)
-        self._last, self._last_bias = tensors["pre_fc1_weight"], tensors["pre_fc1_bias"]
+        self._last, self._last_bias = tensors.quantised("pre_fc1_weight"), tensors["pre_fc1_bias"]
         self._last_gain, self._last_shift = _normalisation(tensors, "fc1", LAST_EPSILON)
 
     def __call__(self, chips: np.ndarray) -> np.ndarray:
-        """From aligned 8-bit RGB faces, (n, SIDE, SIDE, 3), to (n, 128)."""
-        features = np.array([self._features(chip) for chip in chips])
-        return (features @ self._last.T + self._last_bias) * self._last_gain + self._last_shift
+        """From aligned 8-bit RGB faces, (n, 112, 112, 3), to (n, 128)."""
+        outputs = self._features(chips) @ self._last + self._last_bias
+        return outputs * self._last_gain + self._last_shift
 
     def attribute(self, chip: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """What each place adds to the product with `direction`: the last layer is linear."""
-        weights = (direction * self._last_gain).astype(np.float32) @ self._last
-        return (self._features(chip) * weights).reshape(-1, PLACES, PLACES).sum(axis=0)
+        weights = self._last.floats() @ (direction * self._last_gain).astype(np.float32)
+        return (self._features(chip[None]) * weights).reshape(-1, PLACES, PLACES).sum(axis=0)
 
-    def _features(self, chip: np.ndarray) -> np.ndarray:
-        bordered = np.zeros((1, SIDE + 2, SIDE + 2, 3), np.float32)
-        bordered[0, 1:-1, 1:-1] = (chip - np.float32(127.5)) / 128
-        values = _mix(patches(bordered, 3, 1)[0], self._mixers[0])
-        for block, own, (before, after) in zip(
-            BLOCKS, self._filters, pairwise(self._mixers), strict=True
-        ):
-            stride = 2 if block in HALVING_BLOCKS else 1
-            values = _mix(depthwise(values, before.bias, before.slope, *own, stride), after)
-        values = values.reshape(-1, values.shape[2])
-        activate(values, after.bias, after.slope, values)
-        return (values * self._gain + self._shift).T.ravel()
+    def _features(self, chips: np.ndarray) -> np.ndarray:
+        (values,) = self._graph(chips)
+        return (values * self._gain + self._shift).transpose(0, 3, 1, 2).reshape(len(chips), -1)
 
 
-def _mix(values: np.ndarray, layer: Layer) -> np.ndarray:
-    side, _, depth = values.shape
-    return (values.reshape(-1, depth) @ layer.weights.reshape(depth, -1)).reshape(side, side, -1)
+def _blocks(tensors: Tensors) -> Layer:
+    weights, bias, slope = _folded(tensors, "conv_1")
+    first = weights.transpose(2, 3, 1, 0) / GREY_RANGE
+    layer = byte_picture(3, -MIDDLE_GREY).convolve(first, bias, slope, padding=1)
+    for block in BLOCKS:
+        taps, bias, slope = _folded(tensors, f"conv_{block}_dw")
+        stride = 2 if block in HALVING_BLOCKS else 1
+        layer = layer.depthwise(taps.transpose(2, 3, 1, 0), bias, slope, stride)
+        weights, bias, slope = _folded(tensors, f"conv_{block}")
+        layer = layer.mix_in_bytes(weights[..., 0, 0], bias, slope)
+    return layer
 
 
-def _layer(tensors: Tensors, name: str) -> Layer:
-    """A convolution with its normalisation folded in; the weights are (rows, columns, in x out)."""
+def _folded(tensors: Tensors, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A convolution's weights with its normalisation folded in, its bias and its slope."""
     gain, bias = _normalisation(tensors, f"{name}_batchnorm", EPSILON)
-    weights = np.multiply(tensors[f"{name}_conv2d_weight"].transpose(2, 3, 1, 0), gain, order="C")
-    weights[abs(weights) < NEGLIGIBLE] = 0
-    slope = tensors[f"{name}_relu_gamma"].flatten()
-    return Layer(weights.reshape(*weights.shape[:2], -1), bias, slope)
+    weights = tensors[f"{name}_conv2d_weight"] * gain[:, None, None, None]
+    return weights, bias, tensors[f"{name}_relu_gamma"].ravel()
 
 
 def _normalisation(tensors: Tensors, name: str, epsilon: float) -> tuple[np.ndarray, np.ndarray]:

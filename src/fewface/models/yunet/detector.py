@@ -5,6 +5,8 @@ again with its mirror image, which drops false boxes and steadies the five point
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 from math import sqrt
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from fewface.models.finder.locating import refine
 from fewface.models.protocols import Detection
 from fewface.models.yunet.hits import POINTS, Hit, best_apart
 from fewface.models.yunet.network import Network
+from fewface.runtime.threads import both, side_by_side
 
 FILE = ModelFile(
     "face_detection_yunet",
@@ -59,7 +62,7 @@ class YuNet:
         if thorough:
             doubtful = self._doubtful(photo, SCANNED_WIDTH / min_face)
             faces += [hit for hit in doubtful if not any(own.covers(hit) for own in faces)]
-        return [Detection(_steadied(photo, hit), hit.box) for hit in faces]
+        return side_by_side(lambda hit: Detection(_steadied(photo, hit), hit.box), faces)
 
     def align(self, crop: np.ndarray) -> Pose | None:
         height, width = crop.shape[:2]
@@ -80,15 +83,20 @@ class YuNet:
             hits = self._network.scan(small, zoom * factor, turn)
             return [hit.scaled(factor) for hit in hits if hit.size.real * factor >= narrowest]
 
-        hints = scan(zoom, 1)
-        found = self._review(photo, [hit for hit in hints if hit.score > PROPOSED], FOUND)
-        sure = [hit for hit in found if hit.score > SURE]
+        def upright() -> tuple[list[Hit], list[Hit]]:
+            hints = scan(zoom, 1)
+            return hints, self._review(photo, [hit for hit in hints if hit.score > PROPOSED], FOUND)
+
+        def other_turns(zoom: float) -> list[Hit]:
+            return list(chain(*side_by_side(partial(scan, zoom), TURNS[1:])))
+
         # Turned faces hardly show in an upright scan. They are rare beside upright ones.
-        if any(hit.score > FOUND_TURNED for hit in found):
-            coarse = min(zoom / 2, sqrt(TURNED_PIXELS / photo[..., 0].size))
-        else:
-            coarse = TURNED_ZOOM * zoom
-        hints += [hit for turn in TURNS[1:] for hit in scan(coarse, turn)]
+        coarse = min(zoom / 2, sqrt(TURNED_PIXELS / photo[..., 0].size))
+        seen, others = both(upright, partial(other_turns, coarse))
+        hints, found = seen
+        sure = [hit for hit in found if hit.score > SURE]
+        is_upright = any(hit.score > FOUND_TURNED for hit in found)
+        hints += others if is_upright else other_turns(TURNED_ZOOM * zoom)
         hints = [hit for hit in hints if hit.score > PROPOSED or not sure]
         hints = [hit for hit in best_apart(hints) if not any(own.covers(hit) for own in sure)]
         turned = self._turned(photo, hints[: MOST_HINTS + len(found) - len(sure)], found)

@@ -1,18 +1,18 @@
 """Running YuNet over a whole photo, or on places in one."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
-from math import ceil
+from functools import lru_cache
+from itertools import chain, product
+from math import ceil, log
 
-import cv2
 import numpy as np
 
 from fewface.faces.pose import Frame, Pose, cut
 from fewface.models.yunet.hits import MIRRORED_POINTS, Hit, best_apart
+from fewface.models.yunet.layers import CELL_VALUES, STRIDES, yunet
 from fewface.runtime.batching import batches
+from fewface.runtime.threads import side_by_side
 
-STRIDES = (8, 16, 32)
-OUTPUTS = [f"{kind}_{stride}" for stride in STRIDES for kind in ("cls", "obj", "bbox", "kps")]
 # Scores run from 0 to 1.
 HINTED = 0.1
 LEVEL_STEP = 4
@@ -28,18 +28,19 @@ LOOKS_AT_ONCE = 16
 
 class Network:
     def __init__(self, model: bytes) -> None:
-        self._model = np.frombuffer(model, np.uint8)
-        self._idle: list[cv2.dnn.Net] = []
+        self._graph = yunet(model)
 
     def scan(self, photo: np.ndarray, zoom: float, turn: complex) -> list[Hit]:
         """Whatever looks at all like a face that lies that way, from `zoom` down."""
-        hits: list[Hit] = []
-        for pose, frame in _tiles(photo.shape, zoom, turn):
+
+        def in_tile(tile: tuple[Pose, Frame]) -> Iterator[Hit]:
+            pose, frame = tile
             view = cut(photo, pose, frame, GREY)[None]
             _, scores, middles, sizes, points = self._cells(view, frame, HINTED)
             middles, points = pose.to_photo(middles), pose.to_photo(points)
-            hits += map(Hit, scores.tolist(), middles.tolist(), sizes.tolist(), points)
-        return best_apart(hits)
+            return map(Hit, scores.tolist(), middles.tolist(), sizes.tolist(), points)
+
+        return best_apart([*chain(*side_by_side(in_tile, [*_tiles(photo.shape, zoom, turn)]))])
 
     def look(
         self, photo: np.ndarray, poses: Sequence[Pose], *, mirror: bool
@@ -69,30 +70,28 @@ class Network:
 
     def _cells(self, views: np.ndarray, frame: Frame, least: float) -> list[np.ndarray]:
         """The view, score, box middle, box size and points of each cell, in `frame`'s units."""
-        outputs, found = iter(self._forward(views)), []
-        for stride in STRIDES:
-            kinds, presences, boxes, points = (next(outputs) for _ in range(4))
-            scores = np.sqrt(kinds.clip(0, 1) * presences.clip(0, 1)).ravel()
-            cells = np.flatnonzero(scores > least)
-            grid = len(views), frame.height // stride, frame.width // stride
-            view, row, column = np.unravel_index(cells, grid)
-            boxes, points = boxes.reshape(-1, 4)[cells], points.reshape(-1, 10)[cells]
-            offsets = np.hstack([boxes[:, :2], points]).view(np.complex64)
-            places = frame.pose.to_face(stride * (offsets + (column + 1j * row)[:, None]))
-            sizes = np.exp(boxes[:, 2:]).view(np.complex64)[:, 0] * stride / frame.scale
-            found.append((view, scores[cells], places[:, 0], sizes, places[:, 1:]))
-        return [np.concatenate(parts) for parts in zip(*found, strict=True)]
+        cells = np.array(side_by_side(self._graph.flat, [*views[:, None]]))
+        cells = cells.reshape(len(views), -1, CELL_VALUES)
+        # The score is the geometric mean of two probabilities, so neither is below its square.
+        floor = log(least**2 / (1 - least**2))
+        view, number = np.nonzero(np.minimum(cells[..., 0], cells[..., 1]) > floor)
+        scores = np.prod(1 + np.exp(-cells[view, number, :2]), axis=1) ** -0.5
+        view, number, scores = (own[scores > least] for own in (view, number, scores))
+        values = cells[view, number, 2:].view(np.complex64)
+        corners, strides = (own[number, None] for own in _grid(frame.width, frame.height))
+        places = frame.pose.to_face(corners + strides * values)
+        sizes = np.exp(cells[view, number, 4:6]).view(np.complex64) * strides / frame.scale
+        return [view, scores, places[:, 0], sizes[:, 0], places[:, 2:]]
 
-    def _forward(self, views: np.ndarray) -> Sequence[np.ndarray]:
-        # A network holds its intermediate results, so each thread borrows one of its own.
-        try:
-            network = self._idle.pop()
-        except IndexError:
-            network = cv2.dnn.readNetFromONNX(self._model)
-        network.setInput(cv2.dnn.blobFromImages(list(views), swapRB=True))
-        outputs = network.forward(OUTPUTS)
-        self._idle.append(network)
-        return outputs
+
+@lru_cache(maxsize=16)
+def _grid(width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's corner and stride."""
+    corners = [
+        np.ravel(np.arange(0, width, stride) + 1j * np.arange(0, height, stride)[:, None])
+        for stride in STRIDES
+    ]
+    return np.concatenate(corners), np.repeat(STRIDES, list(map(len, corners)))
 
 
 def _tiles(shape: tuple[int, ...], zoom: float, turn: complex) -> Iterator[tuple[Pose, Frame]]:

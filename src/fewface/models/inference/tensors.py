@@ -9,30 +9,35 @@ from typing import Any
 
 import numpy as np
 
+from fewface.models.inference.quantised import Quantised
+
 # Field numbers and element types of onnx.proto.
 MODEL_GRAPH, GRAPH_TENSORS = 7, 5
 DIMENSIONS, ELEMENT_TYPE, FLOATS, NAME, RAW = 1, 2, 4, 8, 9
 DTYPES = {1: "<f4", 2: "u1", 3: "i1", 7: "<i8"}
 WIRE_NUMBER = 0
-QUANTISATION = ("scales", "zero_point")
 
 
-def read_tensors(model: bytes) -> dict[str, np.ndarray]:
-    """Each stored tensor; one that was quantised in blocks is given in float32, in its shape."""
-    (graph,) = _fields(memoryview(model))[MODEL_GRAPH]
-    tensors = {}
-    for tensor in map(_fields, _fields(graph)[GRAPH_TENSORS]):
-        (values,) = tensor[RAW] or tensor[FLOATS]
-        array = np.frombuffer(values, DTYPES[tensor[ELEMENT_TYPE][0]])
-        tensors[str(tensor[NAME][0], "ascii")] = array.reshape(tensor[DIMENSIONS])
-    for name in [name for name in tensors if name.endswith("_quantized")]:
-        stem = name.removesuffix("_quantized")
-        scales, zeros = (tensors[f"{stem}_{part}"].reshape(-1, 1) for part in QUANTISATION)
-        blocks = tensors[name].reshape(len(scales), -1).astype(np.float32)
-        blocks -= zeros
-        blocks *= scales
-        tensors[stem] = blocks.reshape(tensors.get(f"{stem}_shape", tensors[name].shape))
-    return tensors
+class Tensors:
+    def __init__(self, model: bytes) -> None:
+        (graph,) = _fields(memoryview(model))[MODEL_GRAPH]
+        self._stored = {}
+        for tensor in map(_fields, _fields(graph)[GRAPH_TENSORS]):
+            (values,) = tensor[RAW] or tensor[FLOATS]
+            array = np.frombuffer(values, DTYPES[tensor[ELEMENT_TYPE][0]])
+            self._stored[str(tensor[NAME][0], "ascii")] = array.reshape(tensor[DIMENSIONS])
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        """One that was quantised in blocks is given in float32, in its shape."""
+        if name in self._stored:
+            return self._stored[name]
+        shape = self._stored.get(f"{name}_shape", self._stored[f"{name}_quantized"].shape)
+        return self.quantised(name).floats().T.reshape(shape)
+
+    def quantised(self, name: str) -> Quantised:
+        """With a column for each of the tensor's outputs."""
+        parts = (self._stored[f"{name}_{part}"] for part in ("quantized", "scales", "zero_point"))
+        return Quantised(*map(np.atleast_2d, parts))
 
 
 def _fields(message: memoryview) -> dict[int, list[Any]]:

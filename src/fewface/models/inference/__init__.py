@@ -1,0 +1,1 @@
+"""Running small convolutional networks on the processor."""
