@@ -251,3 +251,24 @@ def test_sixteen_threads_identify_while_one_changes_the_gallery(club):
     changing.result()
     assert seen == [{f"P{person % PEOPLE}"} for person in range(16)]
     assert (name_of(club, 20), name_of(club, 21)) == (None, "P21")
+
+
+def test_a_gallery_that_is_being_started_is_never_taken_for_a_foreign_file(path, monkeypatch):
+    seen, starting = [], store.Store(path)
+
+    def look(_):
+        try:
+            seen.append(store.Store(path).exists())
+        except GalleryError as error:
+            seen.append(error)
+
+    def watched(options, open_=starting._open):
+        (connection := open_(options)).set_trace_callback(look)
+        return connection
+
+    monkeypatch.setattr(starting, "_open", watched)
+    starting.create({})
+    assert (set(seen), store.Store(path).exists()) == ({False}, True)
+    assert sql(path, "SELECT * FROM pragma_auto_vacuum, pragma_page_size") == [
+        (1, store.PAGE_BYTES)
+    ]

@@ -97,8 +97,9 @@ class Store:
             self._make_file()
         with self._connect() as connection:
             connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
+            connection.execute("BEGIN")
+            # This takes the lock and writes a header: saved alone, that would be a foreign file.
             connection.execute("PRAGMA auto_vacuum = FULL")
-            connection.execute("BEGIN IMMEDIATE")
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
                 connection.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
