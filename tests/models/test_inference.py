@@ -102,11 +102,13 @@ pickle.dump(Graph(layer)(pictures), sys.stdout.buffer)
 """
 
 
-@pytest.mark.parametrize(("name", "needs"), [("haswell", "+avx2,+fma"), ("x86-64", "+sse2")])
+@pytest.mark.parametrize(
+    ("name", "needs"), [("haswell", "+avx2,+fma"), ("core2", "+ssse3"), ("x86-64", "+sse2")]
+)
 def test_older_processors_give_the_same_results(name, needs):
     if not set(needs.split(",")) <= set(processor()[1].split(",")):
         pytest.skip(f"this processor cannot run code for {name}")
-    # The largest bytes throughout, where AVX2's sums of pairs come nearest to overflowing.
+    # The largest bytes throughout, where sums of pairs come nearest to overflowing.
     pictures, weights = normal(2, 5, 13, 32), normal(32, 32)
     pictures[0, ..., 1:], weights[0] = 9, 1
     given = pickle.dumps((pictures, normal(3, 3, 32, 32) / 100, weights, normal(32)))

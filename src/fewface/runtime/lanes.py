@@ -6,6 +6,7 @@ whatever registers the processor has.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -45,9 +46,8 @@ def _operation(result: Any, *taken: Any) -> Callable[[Callable[..., Any]], Any]:
             values = [builder.extract_value(arguments[0], n) for n in range(len(given))]
             for n, (own, wanted) in enumerate(zip(given, taken, strict=True)):
                 if wanted == Floats and own != Floats:
-                    values[n] = _spread(
-                        builder, context.cast(builder, values[n], own, types.float32)
-                    )
+                    number = context.cast(builder, values[n], own, types.float32)
+                    values[n] = _spread(builder, number)
                 else:
                     values[n] = context.cast(builder, values[n], own, wanted)
             built = build(builder, *values)
@@ -184,34 +184,39 @@ def _has_arm_dot_product() -> bool:
     return "sdot" in machine().emit_assembly(llvm.parse_assembly(probe))
 
 
-def _dot_by_instruction(name: str) -> Callable[..., Any]:
-    return lambda builder, sums, a, b: _call(builder, name, sums.type, sums, a, b)
+def _as_bytes(builder: Any, *vectors: Any) -> list[Any]:
+    return [builder.bitcast(own, ir.VectorType(I8, 4 * own.type.count)) for own in vectors]
 
 
-def _dot_by_pairs(builder: Any, sums: Any, a: Any, b: Any) -> Any:
-    pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", ir.VectorType(I16, 16), a, b)
-    fours = _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, pairs.type([1] * 16))
-    return builder.add(sums, fours)
+def _dot_at_once(name: str, builder: Any, sums: Any, a: Any, b: Any) -> Any:
+    return _call(builder, f"llvm.{name}", sums.type, sums, *_as_bytes(builder, a, b))
+
+
+def _dot_by_pairs(names: tuple[str, str], builder: Any, sums: Any, a: Any, b: Any) -> Any:
+    halves = ir.VectorType(I16, 2 * sums.type.count)
+    pairs = _call(builder, f"llvm.x86.{names[0]}", halves, *_as_bytes(builder, a, b))
+    return builder.add(sums, _call(builder, f"llvm.x86.{names[1]}", sums.type, pairs, halves(1)))
 
 
 def _dot_anywhere(builder: Any, sums: Any, a: Any, b: Any) -> Any:
-    products = builder.mul(*(builder.sext(own, ir.VectorType(I16, a.type.count)) for own in (a, b)))
-    for start in range(4):
-        fourth = _pick(builder, products, products, range(start, a.type.count, 4))
-        sums = builder.add(sums, builder.sext(fourth, sums.type))
+    for shift in (0, 8, 16, 24):
+        ends = (builder.ashr(builder.shl(own, own.type(shift)), own.type(24)) for own in (a, b))
+        sums = builder.add(sums, builder.mul(*ends))
     return sums
 
 
 def _best_dot() -> tuple[Callable[..., Any], int]:
     """The quickest way here, and the lanes that it takes at once. All give the same sums."""
     if "+avx512vnni" in FEATURES:
-        return _dot_by_instruction("llvm.x86.avx512.vpdpbusd.512"), 16
+        return partial(_dot_at_once, "x86.avx512.vpdpbusd.512"), 16
     if "+avxvnni" in FEATURES:
-        return _dot_by_instruction("llvm.x86.avx512.vpdpbusd.256"), 8
+        return partial(_dot_at_once, "x86.avx512.vpdpbusd.256"), 8
     if "+avx2" in FEATURES:
-        return _dot_by_pairs, 8
+        return partial(_dot_by_pairs, ("avx2.pmadd.ub.sw", "avx2.pmadd.wd")), 8
+    if "+ssse3" in FEATURES:
+        return partial(_dot_by_pairs, ("ssse3.pmadd.ub.sw.128", "sse2.pmadd.wd")), 4
     if _has_arm_dot_product():
-        return _dot_by_instruction("llvm.aarch64.neon.sdot.v4i32.v16i8"), 4
+        return partial(_dot_at_once, "aarch64.neon.sdot.v4i32.v16i8"), 4
     return _dot_anywhere, LANES
 
 
@@ -222,15 +227,15 @@ _dot, _DOT_LANES = _best_dot()
 def add_dots(builder: Any, sums: Any, four: Any, weights: Any) -> Any:
     """Add to each lane the product of `four` bytes, from 0 to 127, with its own four signed ones.
 
-    In that range it does not matter that processors differ on signs, or that AVX2 saturates.
+    In that range, processors agree on the signs, and no sum of a pair saturates.
     """
-    parts, as_bytes = [], ir.VectorType(I8, 4 * _DOT_LANES)
+    parts = []
     for start in range(0, LANES, _DOT_LANES):
         own, a, b = (
             _pick(builder, whole, whole, range(start, start + _DOT_LANES))
             for whole in (sums, _spread(builder, four), weights)
         )
-        parts.append(_dot(builder, own, builder.bitcast(a, as_bytes), builder.bitcast(b, as_bytes)))
+        parts.append(_dot(builder, own, a, b))
     while len(parts) > 1:
         pairs = zip(parts[::2], parts[1::2], strict=True)
         parts = [_pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]

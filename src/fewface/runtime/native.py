@@ -97,7 +97,11 @@ class Kernel:
 def processor() -> tuple[str, str]:
     """The name and features that Numba compiles for: this machine's, unless it is told others."""
     name = os.environ.get("NUMBA_CPU_NAME", llvm.get_host_cpu_name())
-    own = "" if "NUMBA_CPU_NAME" in os.environ else llvm.get_host_cpu_features().flatten()
+    own = (
+        ""
+        if os.environ.get("NUMBA_CPU_NAME") == "generic"
+        else llvm.get_host_cpu_features().flatten()
+    )
     return name, os.environ.get("NUMBA_CPU_FEATURES", own)
 
 

@@ -3,6 +3,7 @@
 OpenCV refuses the publisher's file and is slower, and ONNX Runtime reports its use to its maker.
 """
 
+import cv2
 import numpy as np
 
 from fewface.models.inference.graph import Graph
@@ -39,7 +40,9 @@ class Network:
 
     def _features(self, chips: np.ndarray) -> np.ndarray:
         (values,) = self._graph(chips)
-        return (values * self._gain + self._shift).transpose(0, 3, 1, 2).reshape(len(chips), -1)
+        by_place = values.reshape(len(chips), PLACES**2, -1) * self._gain + self._shift
+        # NumPy is slow to transpose rows whose length is a power of two.
+        return np.array([cv2.transpose(own).ravel() for own in by_place])
 
 
 def _blocks(tensors: Tensors) -> Layer:
