@@ -8,17 +8,16 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from PIL import Image
-from typer.main import get_command
-from typer.testing import CliRunner
 
 from fewface import methods
-from fewface.cli.app import app
+from fewface.cli.app import JOBS, app
 from fewface.gallery.demo import orl_cast
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = {name: one for name, one in get_command(app).commands.items() if not one.hidden}
+COMMANDS = {command.name: command for commands in JOBS.values() for command in commands}
 # These need a download, a data set, a cluster or a made-up value, or never end.
 PARSED_ONLY = re.compile(r"fewface (weights|serve|reproduce|demo)|DIR|tcp:|\.mat|3fa2c1")
 
@@ -111,5 +110,5 @@ def test_every_method_is_described():
 def test_help_loads_no_numerical_library():
     command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("fewface")]
     run = subprocess.run([*command, "--help"], capture_output=True, text=True, check=True)
-    assert "typer" in run.stderr
-    assert not re.search(r"\| +(numpy|numba)$", run.stderr, re.M)
+    assert "click" in run.stderr
+    assert not re.search(r"\| +(numpy|numba|rich)$", run.stderr, re.M)

@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from fewface import Gallery
+from fewface.cli.app import JOBS
 from fewface.gallery import demo
 from tests.gallery.helpers import face, python, tree, write
 
@@ -66,6 +68,10 @@ def test_csv_keeps_a_name_from_running_as_a_formula(run, enrolled):
         ("enrol club.db people --face 2", 2, "--name"),
         ("enrol new/club.db people --cropped", 1, "Cannot create"),
         ("remove club.db", 2, "either"),
+        ("identfy club.db people", 2, "'identify'"),
+        ("identify club.db people --croped", 2, "'--cropped'"),
+        ("identify club.db people --false-accept few", 2, "as in 1%"),
+        ("sort club.db people", 2, "--out"),
         ("remove club.db Bob --yes", 1, "Nobody named"),
         ("rebuild club.db --method magic", 1, "uootf"),
         ("sort club.db people/Ada --out people", 1, "holds the photos"),
@@ -77,6 +83,21 @@ def test_a_failure_has_its_exit_code_and_names_its_cause(run, line, code, messag
     result = run(line)
     assert result.code == code
     assert message in result.err
+
+
+def test_help_lists_the_commands_by_job(run):
+    listed = re.findall(r"^(\w.*):\n  (\w+)", run("--help").out, re.M)
+    assert listed == [(job, commands[0].name) for job, commands in JOBS.items()]
+
+
+def test_a_notice_shows_markup_and_escape_codes_as_text(run):
+    told = run("people '[bold]:smile:\x1b[2J\r.db'").err
+    assert "[bold]:smile:\ufffd[2J\ufffd.db" in told
+
+
+def test_notices_stay_out_of_the_results_when_standard_error_is_closed(run, enrolled, monkeypatch):
+    monkeypatch.setattr("sys.stderr", None)
+    assert run("people club.db --search ada").out == "Ada: 2 photos\n"
 
 
 def test_remove_asks_first(run, enrolled):
@@ -157,6 +178,7 @@ def test_a_cold_identify_imports_no_heavy_library(club, tmp_path):
     assert process.returncode == 0
     assert "numpy" in printed
     assert not printed & {"sklearn", "scipy", "numba", "matplotlib", "joblib"}
+    assert not printed & {"rich", "pydantic"}
 
 
 def test_the_demo_scores_real_people_and_strangers(run, monkeypatch):

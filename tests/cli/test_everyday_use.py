@@ -205,7 +205,7 @@ def test_a_copy_takes_the_originals_mode_but_leaves_an_equal_file_alone(tmp_path
 
 
 @pytest.mark.parametrize(
-    ("module", "becomes"), [("typer", "KeyboardInterrupt"), ("numpy", "ImportError")]
+    ("module", "becomes"), [("click", "KeyboardInterrupt"), ("numpy", "ImportError")]
 )
 def test_ctrl_c_while_the_command_loads_is_quiet(tmp_path, module, becomes):
     script = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]["fewface"]

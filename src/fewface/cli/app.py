@@ -5,12 +5,14 @@ Command modules import the library inside their functions, so that `--help` load
 
 import sys
 import warnings
-from collections.abc import Callable
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
-import typer
+import click
 
 from fewface.cli import (
+    INTERRUPTED,
     collection,
     enrolment,
     evaluation,
@@ -20,40 +22,14 @@ from fewface.cli import (
     sharing,
     weights,
 )
-from fewface.cli.console import configure_output, notices, tell_warning
+from fewface.cli.console import configure_output, notice, tell_warning
 from fewface.cli.remedies import with_remedy
 from fewface.errors import OUT_OF_MEMORY, FewFaceError
 
 FAILED = 1
 
-app = typer.Typer(
-    help="Identify faces from one to five photos a person, offline.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
-)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"fewface {version('fewface')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _before_any_command(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
-
-
 # In the order that --help shows.
-JOBS: dict[str, tuple[Callable[..., None], ...]] = {
+JOBS: dict[str, tuple[click.Command, ...]] = {
     "Start": (inspection.demo, weights.weights, enrolment.enrol, serve.serve),
     "Review a collection": (
         collection.scan,
@@ -88,10 +64,46 @@ JOBS: dict[str, tuple[Callable[..., None], ...]] = {
     ),
     "Research": (evaluation.evaluate, evaluation.reproduce),
 }
-for job, commands in JOBS.items():
-    for command in commands:
-        app.command(command.__name__.strip("_").replace("_", "-"), rich_help_panel=job)(command)
-app.command("enroll", hidden=True)(enrolment.enrol)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Click would answer Ctrl-C as it does a failure."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+class _Jobs(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(f"{own.name:{width}}", own.help or "") for own in commands])
+
+    @_interruptible()
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args)
+
+    @_interruptible()
+    def invoke(self, ctx: click.Context) -> Any:
+        return super().invoke(ctx)
+
+
+@click.group(
+    cls=_Jobs,
+    commands=[command for commands in JOBS.values() for command in commands],
+    context_settings={"help_option_names": ["--help", "-h"], "show_default": True},
+)
+@click.version_option(
+    package_name="fewface", message="fewface %(version)s", help="Print the version."
+)
+def app() -> None:
+    """Identify faces from one to five photos a person, offline."""
+
+
+app.add_command(enrolment.enrol, "enroll")
 
 
 def main() -> None:
@@ -101,7 +113,7 @@ def main() -> None:
             warnings.showwarning = tell_warning
             app()
     except (FewFaceError, OSError, MemoryError) as error:
-        notices.print(f"Error: {_in_words(error)}")
+        notice(f"Error: {_in_words(error)}")
         sys.exit(FAILED)
 
 

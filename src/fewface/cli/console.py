@@ -8,23 +8,28 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from rich.console import Console
-
 from fewface.cli.remedies import with_remedy
+from fewface.names import printable
 from fewface.progress import Item
 
-# Markup and emoji codes are off so that a name such as "[bold]" stays text.
-results = Console(markup=False, emoji=False, highlight=False)
-notices = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+# Rich's markup and emoji codes are off so that a name such as "[bold]" stays text.
+AS_TEXT: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False}
+
+
+def notice(text: str) -> None:
+    if sys.stderr:  # If it is closed, `print` would put the notice among the results.
+        print("\n".join(map(printable, text.expandtabs().split("\n"))), file=sys.stderr)
 
 
 def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
-    """A progress bar, on a terminal only."""
-    if total < 2 or not notices.is_terminal:
+    """A progress bar, on a terminal only. Notices appear above it."""
+    if total < 2 or not (sys.stderr and sys.stderr.isatty()):
         return items
     from rich import progress
+    from rich.console import Console
 
-    return progress.track(items, description, total, console=notices, transient=True)
+    console = Console(stderr=True, soft_wrap=True, **AS_TEXT)
+    return progress.track(items, description, total, console=console, transient=True)
 
 
 def tell_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -34,7 +39,7 @@ def tell_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 @cache
 def _tell_once(text: str) -> None:
-    notices.print(text)
+    notice(text)
 
 
 def print_json(items: list[dict[str, Any]] | dict[str, Any]) -> None:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from fewface.cli import options
-from fewface.cli.console import notices, track
+from fewface.cli.console import notice, track
 from fewface.cli.options import counted, open_gallery
 from fewface.cli.remedies import with_remedy
 from fewface.lists.tables import SUFFIXES as ROSTERS
@@ -20,36 +20,45 @@ if TYPE_CHECKING:
 NAMES_SHOWN, PATHS_SHOWN = 5, 10
 
 
+@click.command
+@options.gallery
+@options.photo_paths
+@click.option("--name", metavar="NAME", help="Who is in all these photos.")
+@options.flag("--by-file-name", help="Name each photo after its file, as in Ada.jpg.")
+@options.flag("--from-tags", help="Take the faces that a photo manager has named.")
+@options.person_id
+@click.option(
+    "--face",
+    type=click.IntRange(1),
+    metavar="N",
+    help="With --name: take the Nth face from the left.",
+)
+@options.cropped
+@options.min_face
+@options.weights
+@options.no_weights
+@options.device
 def enrol(
-    gallery: options.GalleryFile,
-    paths: options.PhotoPaths,
-    name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="Who is in all these photos.")
-    ] = None,
-    by_file_name: Annotated[
-        bool, typer.Option("--by-file-name", help="Name each photo after its file, as in Ada.jpg.")
-    ] = False,
-    from_tags: Annotated[
-        bool, typer.Option("--from-tags", help="Take the faces that a photo manager has named.")
-    ] = False,
-    person_id: options.PersonId = None,
-    face: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="With --name: take the Nth face from the left."),
-    ] = None,
-    cropped: options.Cropped = False,
-    min_face: options.MinFace = None,
-    weights: options.WeightsFolder = None,
-    no_weights: options.NoWeights = False,
-    device: options.Device = "cpu",
+    gallery: Path,
+    paths: tuple[str, ...],
+    name: str | None,
+    by_file_name: bool,
+    from_tags: bool,
+    person_id: str | None,
+    face: int | None,
+    cropped: bool,
+    min_face: int | None,
+    weights: Path | None,
+    no_weights: bool,
+    device: str,
 ) -> None:
     """Add people: a folder that holds a folder a person, a CSV roster, or photos with --name."""
     options.at_most_one(name=name, by_file_name=by_file_name, from_tags=from_tags)
     if (face or person_id) and name is None:
-        raise typer.BadParameter(f"{'--face' if face else '--id'} needs --name")
+        raise click.BadParameter(f"{'--face' if face else '--id'} needs --name")
     if len(paths) == 2 and paths[0].lower().endswith(ROSTERS) and Path(paths[1]).is_dir():
         # The folder would be taken for one person's.
-        raise typer.BadParameter("give the roster alone: its rows say where the photos are")
+        raise click.BadParameter("give the roster alone: its rows say where the photos are")
     how: dict[str, Any] = {"cropped": cropped, "min_face": min_face, "track": track}
     with options.open_or_start(gallery, weights, no_weights, device) as opened:
         if name is not None:
@@ -91,23 +100,20 @@ def _of_whom(done: "list[Enrolment]") -> str:
     return f" of {', '.join(names[:NAMES_SHOWN])}{more}" if names else ""
 
 
+@click.command
+@options.gallery
+@options.paths(help="Photos and folders.")
+@options.flag("--clear", help="Erase the strangers held.")
+@options.cropped
+@options.min_face
 def strangers(
-    gallery: options.GalleryFile,
-    paths: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="PATH", callback=options.without_sidecars, help="Photos and folders."
-        ),
-    ] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Erase the strangers held.")] = False,
-    cropped: options.Cropped = False,
-    min_face: options.MinFace = None,
+    gallery: Path, paths: tuple[str, ...], clear: bool, cropped: bool, min_face: int | None
 ) -> None:
     """Add photos in which nobody is enrolled, to check the threshold on faces like your own."""
     done = []
     with open_gallery(gallery) as opened:
         if clear and paths:
-            raise typer.BadParameter("--clear takes no photos")
+            raise click.BadParameter("--clear takes no photos")
         if clear:
             opened.remove_strangers()
         if paths:
@@ -117,19 +123,17 @@ def strangers(
     options.finish(skipped, len(done))
 
 
-def remove(
-    gallery: options.GalleryFile,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Whom to erase.")] = None,
-    photo: Annotated[
-        int | None, typer.Option(metavar="NUMBER", help="Erase this one photo instead.")
-    ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
-) -> None:
+@click.command
+@options.gallery
+@click.argument("name", required=False, help="Whom to erase.")
+@click.option("--photo", type=int, metavar="NUMBER", help="Erase this one photo instead.")
+@options.flag("--yes", "-y", help="Do not ask first.")
+def remove(gallery: Path, name: str | None, photo: int | None, yes: bool) -> None:
     """Erase a person, or one photo, and everything derived from them."""
 
     def confirm(what: str) -> str:
         if not yes:
-            typer.confirm(f"Erase {what} for good?", abort=True, err=True)
+            click.confirm(f"Erase {what} for good?", abort=True, err=True)
         return what
 
     with open_gallery(gallery) as opened:
@@ -143,14 +147,14 @@ def remove(
             removal = opened.remove_photo(photo)
             what += " and the person, who had no other" * (opened.count_people() < before)
         else:
-            raise typer.BadParameter("give either a NAME or --photo")
+            raise click.BadParameter("give either a NAME or --photo")
     print(f"Erased {what.removesuffix(',')}.")
     _report_removal(removal)
 
 
 def _report_removal(removal: "Removal") -> None:
     if removal.warning:
-        notices.print(f"Warning: {removal.warning}")
+        notice(f"Warning: {removal.warning}")
     if removal.faces:
         print(f"Erased {counted(removal.faces, 'scanned face')} too.")
     for title, paths in {
@@ -168,15 +172,13 @@ def _report_removal(removal: "Removal") -> None:
             )
 
 
-def rename(
-    gallery: options.GalleryFile,
-    name: options.Name,
-    new_name: Annotated[str, typer.Argument(metavar="NEW_NAME", help="Their new name.")],
-    merge: Annotated[
-        bool, typer.Option("--merge", help="If NEW_NAME is enrolled, make the two one person.")
-    ] = False,
-    person_id: options.PersonId = None,
-) -> None:
+@click.command
+@options.gallery
+@options.name
+@click.argument("new_name", help="Their new name.")
+@options.flag("--merge", help="If NEW_NAME is enrolled, make the two one person.")
+@options.person_id
+def rename(gallery: Path, name: str, new_name: str, merge: bool, person_id: str | None) -> None:
     """Rename a person, give them an ID, or merge two names of one person."""
     with open_gallery(gallery) as opened:
         old = opened.person(name).identity
@@ -184,26 +186,25 @@ def rename(
     print(f"{old.label} is now {new.label}.")
 
 
-def move(
-    gallery: options.GalleryFile,
-    photo: Annotated[int, typer.Argument(metavar="NUMBER", help="From 'people --photos'.")],
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Who is really in the photo.")],
-) -> None:
+@click.command
+@options.gallery
+@click.argument("photo", type=int, metavar="NUMBER", help="From 'people --photos'.")
+@click.argument("name", help="Who is really in the photo.")
+def move(gallery: Path, photo: int, name: str) -> None:
     """Give a mislabelled photo to the right person."""
     with open_gallery(gallery) as opened:
         opened.move_photo(photo, name)
         print(f"Photo {photo} is now of {opened.owner(photo)}.")
 
 
+@click.command
+@options.gallery
+@click.option("--method", metavar="NAME", show_default="as now", help=f"{', '.join(CLASS_NAMES)}.")
+@options.weights
+@options.no_weights
+@options.device
 def rebuild(
-    gallery: options.GalleryFile,
-    method: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", show_default="as now", help=f"{', '.join(CLASS_NAMES)}."),
-    ] = None,
-    weights: options.WeightsFolder = None,
-    no_weights: options.NoWeights = False,
-    device: options.Device = "cpu",
+    gallery: Path, method: str | None, weights: Path | None, no_weights: bool, device: str
 ) -> None:
     """Describe the stored faces anew: for another method, or with or without weights."""
     choice = options.weights_choice(weights, no_weights)
@@ -213,7 +214,7 @@ def rebuild(
     used = f"the weights in {info.weights}" if info.weights else "no weights"
     print(f"Rebuilt {counted(info.people, 'person', 'people')} with {info.method} and {used}.")
     if info.method_in_use != info.method:
-        notices.print(
+        notice(
             f"{info.method} cannot tell strangers apart among so few people; "
             f"{info.method_in_use} answers until more are enrolled."
         )

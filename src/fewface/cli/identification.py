@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, Unpack
 
-import typer
+import click
 
 from fewface.cli import options
 from fewface.cli.console import print_csv, print_json, track
@@ -16,20 +16,26 @@ from fewface.errors import PhotoError
 from fewface.recognition.rows import MATCH_COLUMNS, csv_row
 
 
+@click.command
+@options.gallery
+@options.photo_paths
+@options.looking
+@options.as_json
+@options.as_csv
+@options.folder("--save", help="Save each photo here with boxes and names.")
+@options.weights
+@options.device
+@options.scheduler
 def identify(
-    gallery: options.GalleryFile,
-    paths: options.PhotoPaths,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
-    as_json: options.AsJson = False,
-    as_csv: options.AsCsv = False,
-    save: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Save each photo here with boxes and names.")
-    ] = None,
-    weights: options.WeightsFolder = None,
-    device: options.Device = "cpu",
-    scheduler: options.Scheduler = None,
+    gallery: Path,
+    paths: tuple[str, ...],
+    as_json: bool,
+    as_csv: bool,
+    save: Path | None,
+    weights: Path | None,
+    device: str,
+    scheduler: str | None,
+    **looking: Unpack[options.Looking],
 ) -> None:
     """Name every face in photos and videos, or call it unknown."""
     options.at_most_one(json=as_json, csv=as_csv)
@@ -38,11 +44,9 @@ def identify(
         with open_gallery(gallery, weights, device) as opened:
             for photo in opened.identify_all(
                 opened.files_outside(paths, save) if save else paths,
-                cropped=cropped,
-                false_accept=false_accept,
-                min_face=min_face,
                 scheduler=scheduler,
                 track=track,
+                **looking,
             ):
                 error = photo.error and with_remedy(photo.error, photo.cause)
                 items += [{"file": photo.file, "error": error}] if error else photo.as_dicts()
@@ -70,46 +74,47 @@ def _print_items(items: list[dict[str, Any]], as_json: bool, as_csv: bool) -> No
             print(match_line(item))
 
 
+@click.command
+@options.gallery
+@click.argument("photo", help="One photo.")
+@options.file("--out", show_default="PHOTO-explained.png", help="The picture.")
+@options.looking
 def explain(
-    gallery: options.GalleryFile,
-    photo: Annotated[str, typer.Argument(metavar="PHOTO", help="One photo.")],
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", show_default="PHOTO-explained.png", help="The picture."),
-    ] = None,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
+    gallery: Path, photo: str, out: Path | None, **looking: Unpack[options.Looking]
 ) -> None:
     """Draw each face beside its match and the runner-up, with the regions that decided it."""
     with open_gallery(gallery) as opened:
-        found = opened.explain(photo, cropped=cropped, false_accept=false_accept, min_face=min_face)
+        found = opened.explain(photo, **looking)
         for explanation in found:
             print(match_line({"file": photo, **explanation.match.as_dict()}))
         saved = opened.save_explanations(found, out or f"{Path(photo).stem}-explained.png")
     options.tell(str(saved), "saved.")
 
 
+@click.command
+@click.argument("first", metavar="A", help="A photo or, with --person, a gallery.")
+@click.argument("second", metavar="B", help="Another photo.")
+@click.option("--person", metavar="NAME", help="Compare B with this enrolled person.")
+@click.option(
+    "--face",
+    type=click.IntRange(1),
+    multiple=True,
+    metavar="N",
+    help="The face meant, from the left: once for each photo.",
+)
+@options.looking
+@options.weights
+@options.no_weights
+@options.as_json
 def verify(
-    first: Annotated[
-        str, typer.Argument(metavar="A", help="A photo or, with --person, a gallery.")
-    ],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another photo.")],
-    person: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Compare B with this enrolled person.")
-    ] = None,
-    face: Annotated[
-        list[int] | None,
-        typer.Option(
-            min=1, metavar="N", help="The face meant, from the left: once for each photo."
-        ),
-    ] = None,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
-    weights: options.WeightsFolder = None,
-    no_weights: options.NoWeights = False,
-    as_json: options.AsJson = False,
+    first: str,
+    second: str,
+    person: str | None,
+    face: tuple[int, ...],
+    weights: Path | None,
+    no_weights: bool,
+    as_json: bool,
+    **looking: Unpack[options.Looking],
 ) -> None:
     """Say whether two photos show the same person."""
     from fewface import recognition
@@ -117,17 +122,16 @@ def verify(
 
     choice = options.weights_choice(weights, no_weights)
     if face and len(face) != (2 if person is None else 1):
-        raise typer.BadParameter("give --face once for each photo")
-    picked: list[Any] = face or [None, None]
-    given: dict[str, Any] = {"cropped": cropped, "min_face": min_face, "false_accept": false_accept}
+        raise click.BadParameter("give --face once for each photo")
+    picked: tuple[Any, ...] = face or (None, None)
     if person is not None:
         with open_gallery(Path(first), choice) as opened:
-            verdict = opened.verify(person, second, face=picked[0], **given)
+            verdict = opened.verify(person, second, face=picked[0], **looking)
     else:
         if choice is None and not are_installed():
             # With no gallery to remember a refusal, it would ask at every run.
             offer_weights(may_ask=False)
-        verdict = recognition.verify(first, second, weights=choice, faces=tuple(picked), **given)
+        verdict = recognition.verify(first, second, weights=choice, faces=picked, **looking)
     if as_json:
         print_json([asdict(verdict)])
     else:

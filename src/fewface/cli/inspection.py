@@ -3,27 +3,25 @@
 import shlex
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from fewface.cli import options
-from fewface.cli.console import notices, print_csv, print_json, track
+from fewface.cli.console import notice, print_csv, print_json, track
 from fewface.cli.options import counted, open_gallery, percent
 
 if TYPE_CHECKING:
     from fewface.gallery import Finding
 
 
-def people(
-    gallery: options.GalleryFile,
-    search: Annotated[str, typer.Option(metavar="TEXT", help="Only names that hold this.")] = "",
-    photos: Annotated[
-        bool, typer.Option("--photos", help="List each photo's number and file name.")
-    ] = False,
-    as_json: options.AsJson = False,
-    as_csv: options.AsCsv = False,
-) -> None:
+@click.command
+@options.gallery
+@click.option("--search", default="", show_default=False, help="Only names that hold this.")
+@options.flag("--photos", help="List each photo's number and file name.")
+@options.as_json
+@options.as_csv
+def people(gallery: Path, search: str, photos: bool, as_json: bool, as_csv: bool) -> None:
     """List the people enrolled."""
     options.at_most_one(json=as_json, csv=as_csv, photos=photos)
     with open_gallery(gallery) as opened:
@@ -46,19 +44,15 @@ def people(
                 print(f"{person.identity.label}: {counted(person.photos, 'photo')}")
                 for photo in map(opened.photo, person.photo_ids if photos else ()):
                     print(f"  {photo.id}  {photo.file}")
-            notices.print(f"{counted(len(found), 'person', 'people')}.")
+            notice(f"{counted(len(found), 'person', 'people')}.")
 
 
-def audit(
-    gallery: options.GalleryFile,
-    fix: Annotated[
-        str | None, typer.Option(metavar="KEY", help="Make the change that a finding proposes.")
-    ] = None,
-    dismiss: Annotated[
-        str | None, typer.Option(metavar="KEY", help="Never report this finding again.")
-    ] = None,
-    as_json: options.AsJson = False,
-) -> None:
+@click.command
+@options.gallery
+@click.option("--fix", metavar="KEY", help="Make the change that a finding proposes.")
+@click.option("--dismiss", metavar="KEY", help="Never report this finding again.")
+@options.as_json
+def audit(gallery: Path, fix: str | None, dismiss: str | None, as_json: bool) -> None:
     """Find mislabelled, repeated and poor photos, and estimate this gallery's accuracy."""
     options.at_most_one(fix=fix, dismiss=dismiss, json=as_json)
     with open_gallery(gallery) as opened:
@@ -76,8 +70,8 @@ def audit(
                 command = shlex.join(["fewface", "audit", str(gallery), "--fix", finding.key])
                 print(f"  To fix, {_change(finding)}: {command}")
             if report.findings:
-                notices.print("If a finding is wrong, put --dismiss in place of --fix.")
-    say = notices.print if as_json else print
+                notice("If a finding is wrong, put --dismiss in place of --fix.")
+    say = notice if as_json else print
     say(f"{counted(len(report.findings), 'finding')}.")
     setting = report.tradeoff
     if report.accuracy is None or setting.missed is None:
@@ -96,11 +90,11 @@ def _change(finding: "Finding") -> str:
     return f"{finding.fix} photo {finding.photo_ids[0]}"
 
 
-def threshold(
-    gallery: options.GalleryFile,
-    false_accept: options.FalseAccept = None,
-    as_json: options.AsJson = False,
-) -> None:
+@click.command
+@options.gallery
+@options.false_accept
+@options.as_json
+def threshold(gallery: Path, false_accept: float | None, as_json: bool) -> None:
     """Show what each false-accept rate costs in missed people; --false-accept stores a rate."""
     with open_gallery(gallery) as opened:
         if false_accept is not None:
@@ -117,22 +111,20 @@ def threshold(
         mark = "  <- in use" if row.false_accept == chosen else ""
         print(f"{rate:>16}  {row.threshold:9.3g}  {missed:>13}{mark}")
     tested = rows[0].people_tested
-    notices.print(
+    notice(
         f"Misses are of {counted(tested, 'enrolled photo')} held out in turn."
         if tested
         else "Estimating misses takes two photos of someone."
     )
-    notices.print(
+    notice(
         "A rate marked 'about' is an estimate: 'fewface strangers' adds faces to measure it on, "
         f"and the gallery has {rows[0].strangers_tested:,}."
     )
 
 
-def demo(
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The picture of matches.")] = Path(
-        "fewface-demo.png"
-    ),
-) -> None:
+@click.command
+@options.file("--out", default="fewface-demo.png", help="The picture of matches.")
+def demo(out: Path) -> None:
     """Enrol real faces, then identify them among strangers with each main method."""
     from fewface.gallery.demo import CREDIT, PHOTOS, RATE, orl_cast, run_demo
 

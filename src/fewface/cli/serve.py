@@ -2,55 +2,59 @@
 
 import os
 from contextlib import suppress
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
-from fewface.cli.console import notices
-from fewface.cli.options import (
-    Device,
-    GalleryFile,
-    NoWeights,
-    WeightsFolder,
-    open_gallery,
-    weights_choice,
-)
+from fewface.cli import options
+from fewface.cli.console import notice
+from fewface.cli.options import open_gallery, weights_choice
 
 # Not an option, since a command line shows in every user's list of processes.
 TOKEN_VARIABLE = "FEWFACE_TOKEN"
 
 
+@click.command
+@options.gallery
+@click.argument(
+    "folders",
+    nargs=-1,
+    metavar="[FOLDER]...",
+    help="Photos that the page may scan, beside those scanned before.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    metavar="N",
+    help="0 takes any that is free.",
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help=f"Any but loopback demands a token: ${TOKEN_VARIABLE}, or a new one.",
+)
+@options.weights
+@options.no_weights
+@options.device
 def serve(
-    gallery: GalleryFile,
-    folders: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="FOLDER",
-            help="Photos that the page may scan, beside those scanned before.",
-        ),
-    ] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
-    host: Annotated[
-        str,
-        typer.Option(
-            metavar="ADDRESS",
-            help=f"Any but loopback demands a token: ${TOKEN_VARIABLE}, or a new one.",
-        ),
-    ] = "127.0.0.1",
-    weights: WeightsFolder = None,
-    no_weights: NoWeights = False,
-    device: Device = "cpu",
+    gallery: Path,
+    folders: tuple[str, ...],
+    port: int,
+    host: str,
+    weights: Path | None,
+    no_weights: bool,
+    device: str,
 ) -> None:
     """Open a gallery as a web page and a JSON API."""
     from fewface.web import Server
 
     opened = open_gallery(gallery, weights_choice(weights, no_weights), device)
-    server = Server(opened, host, port, os.environ.get(TOKEN_VARIABLE), folders or ())
+    server = Server(opened, host, port, os.environ.get(TOKEN_VARIABLE), folders)
     if not opened.exists():
-        notices.print(
-            f"There is no gallery at {gallery} yet: the first enrolment or scan creates it."
-        )
-    notices.print("Open this address in a browser. Ctrl+C stops the server.")
+        notice(f"There is no gallery at {gallery} yet: the first enrolment or scan creates it.")
+    notice("Open this address in a browser. Ctrl+C stops the server.")
     print(server.link, flush=True)
     with suppress(KeyboardInterrupt):
         server.run()

@@ -1,84 +1,66 @@
 """The commands that make something of a collection: lists, copies, tags and reports."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Unpack
 
-import typer
+import click
 
 from fewface.cli import options
-from fewface.cli.console import notices, print_json, print_table_csv, track
+from fewface.cli.console import notice, print_json, print_table_csv, track
 from fewface.cli.options import counted, open_gallery
 from fewface.cli.rows import place_of
 from fewface.names import printable
 
 
+@click.command
+@options.gallery
+@options.name
+@options.any_paths
+@options.folder("--copy-to", help="Also copy the photos here.")
+@options.looking
 def find(
-    gallery: options.GalleryFile,
-    name: options.Name,
-    paths: options.AnyPaths = None,
-    copy_to: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Also copy the photos here.")
-    ] = None,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
+    gallery: Path,
+    name: str,
+    paths: tuple[str, ...],
+    copy_to: Path | None,
+    **looking: Unpack[options.Looking],
 ) -> None:
     """List the photos and videos that show a person."""
     with open_gallery(gallery) as opened:
         label = opened.person(name).identity.label
-        found = opened.find(
-            name,
-            paths or (),
-            copy_to=copy_to,
-            cropped=cropped,
-            false_accept=false_accept,
-            min_face=min_face,
-            track=track,
-        )
+        found = opened.find(name, paths, copy_to=copy_to, track=track, **looking)
     options.tell_each(found.skipped)
     for file in found.files:
         print(printable(file))
-    notices.print(f"{label} is in {counted(len(found.files), 'photo')}.")
+    notice(f"{label} is in {counted(len(found.files), 'photo')}.")
 
 
+@click.command
+@options.gallery
+@options.any_paths
+@options.out(required=True)
+@options.looking
 def sort(
-    gallery: options.GalleryFile,
-    out: options.Out,
-    paths: options.AnyPaths = None,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
+    gallery: Path, paths: tuple[str, ...], out: Path, **looking: Unpack[options.Looking]
 ) -> None:
     """Copy photos into a folder for each person in them. The originals stay as they are."""
     with open_gallery(gallery) as opened:
-        done = opened.sort(
-            paths or (),
-            out=out,
-            cropped=cropped,
-            false_accept=false_accept,
-            min_face=min_face,
-            track=track,
-        )
+        done = opened.sort(paths, out=out, track=track, **looking)
     options.tell_each(done.skipped | dict.fromkeys(done.unnamed, "Only unknown faces."))
     for name, count in sorted(done.copied.items()):
         print(f"{name}: {counted(count, 'photo')}")
     if done.unnamed:
-        notices.print(f"Not copied: {counted(len(done.unnamed), 'photo')} of unknown faces alone.")
+        notice(f"Not copied: {counted(len(done.unnamed), 'photo')} of unknown faces alone.")
 
 
-def tag(
-    gallery: options.GalleryFile,
-    paths: options.AnyPaths = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="Write copies here with the tags inside, as Lightroom needs."
-        ),
-    ] = None,
-) -> None:
+@click.command
+@options.gallery
+@options.any_paths
+@options.out(help="Write copies here with the tags inside, as Lightroom needs.")
+def tag(gallery: Path, paths: tuple[str, ...], out: Path | None) -> None:
     """Write the names as face tags for photo managers, in sidecars. Originals are never changed."""
     with open_gallery(gallery) as opened:
-        done = opened.tag(paths or (), out=out, track=track)
+        done = opened.tag(paths, out=out, track=track)
     options.tell_each(done.failed)
     written = (
         counted(len(done.files), "copy", "copies") if out else counted(len(done.files), "sidecar")
@@ -87,22 +69,25 @@ def tag(
     options.finish(len(done.failed), len(done.failed) + len(done.files))
 
 
+@click.command
+@options.gallery
+@options.any_paths
+@options.flag("--by-day", help="A column for each date taken.")
+@options.looking
+@options.as_json
+@options.as_csv
 def attendance(
-    gallery: options.GalleryFile,
-    paths: options.AnyPaths = None,
-    by_day: Annotated[bool, typer.Option("--by-day", help="A column for each date taken.")] = False,
-    cropped: options.Cropped = False,
-    false_accept: options.FalseAccept = None,
-    min_face: options.MinFace = None,
-    as_json: options.AsJson = False,
-    as_csv: options.AsCsv = False,
+    gallery: Path,
+    paths: tuple[str, ...],
+    by_day: bool,
+    as_json: bool,
+    as_csv: bool,
+    **looking: Unpack[options.Looking],
 ) -> None:
     """Say who is present in photos and videos, who is only suggested, and who is absent."""
     options.at_most_one(json=as_json, csv=as_csv)
     with open_gallery(gallery) as opened:
-        report = opened.attendance(
-            paths or (), cropped=cropped, false_accept=false_accept, min_face=min_face, track=track
-        )
+        report = opened.attendance(paths, track=track, **looking)
     options.tell_each(report.skipped)
     if as_json:
         print_json(report.as_dict())
@@ -121,50 +106,53 @@ def attendance(
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
-    (notices.print if as_json or as_csv else print)(f"{counted(report.unknown, 'unknown face')}.")
+    (notice if as_json or as_csv else print)(f"{counted(report.unknown, 'unknown face')}.")
 
 
+@click.command
+@options.gallery
+@options.any_paths
+@options.out(required=True)
+@click.option("--only", multiple=True, metavar="NAME", help="Cover only this person; repeatable.")
+@click.option(
+    "--except",
+    "except_for",
+    multiple=True,
+    metavar="NAME",
+    help="Cover all but this person; repeatable.",
+)
 def blur(
-    gallery: options.GalleryFile,
-    out: options.Out,
-    paths: options.AnyPaths = None,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Cover only this person; repeatable.")
-    ] = None,
-    except_for: Annotated[
-        list[str] | None,
-        typer.Option("--except", metavar="NAME", help="Cover all but this person; repeatable."),
-    ] = None,
+    gallery: Path,
+    paths: tuple[str, ...],
+    out: Path,
+    only: tuple[str, ...],
+    except_for: tuple[str, ...],
 ) -> None:
     """Copy photos with faces covered: by default, those of everyone who is not enrolled."""
     options.at_most_one(only=only, **{"except": except_for})
     with open_gallery(gallery) as opened:
         done = opened.blur(
-            paths or (), out=out, only=only or None, except_for=except_for or None, track=track
+            paths, out=out, only=only or None, except_for=except_for or None, track=track
         )
     options.tell_each(done.skipped)
     covered = counted(sum(map(len, done.covered.values())), "face")
     print(f"Covered {covered} in {counted(len(done.copies), 'photo')}, saved in {out}.")
     if done.sheets:
         more = f" and {len(done.sheets) - 1} more" if len(done.sheets) > 1 else ""
-        notices.print(
-            f"No detector finds every face. Before publishing, check {done.sheets[0]}{more}."
-        )
+        notice(f"No detector finds every face. Before publishing, check {done.sheets[0]}{more}.")
     if done.others:
-        notices.print(
+        notice(
             f"{out} also holds {counted(len(done.others), 'file')} that this run did not check, "
             f"such as {printable(done.others[0].name)}."
         )
     options.finish(len(done.skipped), len(done.skipped) + len(done.copies))
 
 
-def export(
-    gallery: options.GalleryFile,
-    out: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
-    person: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only what is held of this person.")
-    ] = None,
-) -> None:
+@click.command
+@options.gallery
+@click.argument("out", type=options.PATH, metavar="DIR", help="A new folder.")
+@click.option("--person", metavar="NAME", help="Only what is held of this person.")
+def export(gallery: Path, out: Path, person: str | None) -> None:
     """Write the people as plain folders and a manifest."""
     with open_gallery(gallery) as opened:
         print(
@@ -172,19 +160,16 @@ def export(
         )
 
 
+@click.command("import")
+@options.gallery
+@click.argument(
+    "source", type=options.PATH, help="An export, as a folder or a ZIP, or another gallery."
+)
+@options.flag("--join", help="Take people of one name, with no ID, for one person.")
+@options.weights
+@options.no_weights
 def import_(
-    gallery: options.GalleryFile,
-    source: Annotated[
-        Path,
-        typer.Argument(
-            metavar="SOURCE", help="An export, as a folder or a ZIP, or another gallery."
-        ),
-    ],
-    join: Annotated[
-        bool, typer.Option("--join", help="Take people of one name, with no ID, for one person.")
-    ] = False,
-    weights: options.WeightsFolder = None,
-    no_weights: options.NoWeights = False,
+    gallery: Path, source: Path, join: bool, weights: Path | None, no_weights: bool
 ) -> None:
     """Add the people of an export, or merge another gallery's in. A clash changes nothing."""
     with options.open_or_start(gallery, weights, no_weights) as opened:
