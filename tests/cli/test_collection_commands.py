@@ -21,6 +21,18 @@ def ids(run, scanned):
     return found
 
 
+def test_tag_counts_the_copies_that_hold_no_name(run, party):
+    run("scan new.db party")
+    Path("broken.jpg").write_text("no photo")
+    partly = run("tag new.db party broken.jpg --out early")
+    assert (partly.code, "Also copied 5 photos" in partly.out) == (3, True)
+    run(f"confirm new.db {run('group new.db').out.partition(':')[0]} --name Dee")
+    assert run("tag new.db --out tagged").out == (
+        "Tagged 3 faces in 3 copies.\nAlso copied 2 photos in which nobody is named.\n"
+    )
+    assert len(list(Path("tagged").rglob("*.jpg"))) == 5
+
+
 def test_from_a_pile_of_photos_to_names(run, party):
     assert "5 new files. Found 9 new faces." in run("scan new.db party").out
     largest = run("group new.db").out.partition(":")[0]

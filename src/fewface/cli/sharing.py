@@ -66,7 +66,9 @@ def tag(gallery: Path, paths: tuple[str, ...], out: Path | None) -> None:
         counted(len(done.files), "copy", "copies") if out else counted(len(done.files), "sidecar")
     )
     print(f"Tagged {counted(done.faces, 'face')} in {written}.")
-    options.finish(len(done.failed), len(done.failed) + len(done.files))
+    if done.nameless:
+        print(f"Also copied {counted(len(done.nameless), 'photo')} in which nobody is named.")
+    options.finish(len(done.failed), len(done.failed) + len(done.files) + len(done.nameless))
 
 
 @click.command

@@ -19,11 +19,15 @@ UNTAGGED = "Face tags are for photos, not videos."
 
 @dataclass
 class Tagged:
-    """The sidecars or copies that now hold names, how many `faces` those are, and what `failed`."""
+    """The sidecars or copies that now hold names, how many `faces` those are, and what `failed`.
+
+    `nameless` are the other copies, of photos in which nobody is named.
+    """
 
     files: list[Path] = field(default_factory=list)
     faces: int = 0
     failed: dict[str, str] = field(default_factory=dict)
+    nameless: list[Path] = field(default_factory=list)
 
 
 def tag_files(view: View, output: Output | None, track: Track) -> Tagged:
@@ -45,6 +49,8 @@ def tag_files(view: View, output: Output | None, track: Track) -> Tagged:
         if regions:
             report.files += written
             report.faces += len(regions)
+        elif output:
+            report.nameless += written
     return report
 
 
