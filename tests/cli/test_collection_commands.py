@@ -33,6 +33,19 @@ def test_tag_counts_the_copies_that_hold_no_name(run, party):
     assert len(list(Path("tagged").rglob("*.jpg"))) == 5
 
 
+def test_a_scan_starts_no_gallery_until_a_file_can_be_read(run, monkeypatch):
+    monkeypatch.setattr("fewface.collection.scanning.FILES_AT_ONCE", 1)
+    Path("pile").mkdir()
+    Path("pile/1.jpg").write_text("no photo")
+    Path("notes.txt").write_text("nor this")
+    failed = run("scan new.db pile notes.txt")
+    assert (failed.code, "2 skipped" in failed.out, Path("new.db").exists()) == (1, True, False)
+    write("pile/2.jpg", 0)
+    partly = run("scan new.db pile --cropped")
+    assert (partly.code, "1 new file, 1 skipped" in partly.out) == (3, True)
+    assert run("faces new.db").out.count("2.jpg") == 1
+
+
 def test_from_a_pile_of_photos_to_names(run, party):
     assert "5 new files. Found 9 new faces." in run("scan new.db party").out
     largest = run("group new.db").out.partition(":")[0]

@@ -59,8 +59,12 @@ class Scan:
 class Scanner:
     """One run. Each batch is committed as it is read, so a kill loses little."""
 
-    def __init__(self, store: Store, look: FileLooker, scheduler: str | None) -> None:
-        self._store, self._look, self._scheduler = store, look, scheduler
+    def __init__(
+        self, store: Store, create: Callable[[], None], look: FileLooker, scheduler: str | None
+    ) -> None:
+        self._store, self._create, self._look, self._scheduler = store, create, look, scheduler
+        self._given: list[str] = []
+        self._has_begun = False
         self._report = Scan()
 
     def run(
@@ -71,27 +75,39 @@ class Scanner:
         allowed: Allowed,
     ) -> Scan:
         files, report = [file for file in list_files(paths) if allowed(file.path)], self._report
-        with self._store.read() as stored:
-            known, roots = {row.path: row for row in stored.files.all()}, stored.files.roots()
-            files = without_copies(files, stored.outputs.copies(), known)
-        given = [os.path.realpath(path) for path in paths]
-        if new_roots := list(filterfalse(within(roots), given)):
-            with self._store.write() as stored:
-                stored.files.set_roots({*stored.files.roots(), *new_roots})
+        self._given = [os.path.realpath(path) for path in paths]
+        known: dict[str, FileRow] = {}
+        if self._store.exists() or not files:
+            self._begin()
+            with self._store.read() as stored:
+                known = {row.path: row for row in stored.files.all()}
+                files = without_copies(files, stored.outputs.copies(), known)
         stale = [file for file in files if not self._is_current(file, known.get(file.path))]
         report.unchanged = len(files) - len(stale)
         for _ in track(self._update(stale, known), "Scanning", len(stale)):
             if stop():
                 report.stopped = True
                 break
+        if not self._has_begun:
+            return report
         if not report.stopped and (stale or any(SET_ASIDE in path[1:] for path in known)):
             self._drop_set_aside()
         group_new_faces(self._store)
         unlisted = known.keys() - {file.path for file in files}
-        if gone := list(filter(within(given), unlisted)):
+        if gone := list(filter(within(self._given), unlisted)):
             with self._store.read() as stored:
                 report.missing = sum(stored.files.at(path) is not None for path in gone)
         return report
+
+    def _begin(self) -> None:
+        """A new gallery waits for a file that can be read, so that a failure leaves none behind."""
+        self._create()
+        with self._store.read() as stored:
+            new_roots = list(filterfalse(within(stored.files.roots()), self._given))
+        if new_roots:
+            with self._store.write() as stored:
+                stored.files.set_roots({*stored.files.roots(), *new_roots})
+        self._has_begun = True
 
     def _is_current(self, file: Listed, row: FileRow | None) -> bool:
         if row is None or (row.stamp, row.sidecars) != (file.stamp, file.sidecars):
@@ -103,12 +119,14 @@ class Scanner:
         changed: dict[Listed, bytes] = {}
         for few in batches(files, FILES_AT_ONCE):
             digests = zip(few, side_by_side(self._digest, few), strict=True)
-            with self._store.write() as stored:
-                unseen = {
-                    file: digest
-                    for file, digest in digests
-                    if digest and not self._reuse(stored, file, digest)
-                }
+            unseen = {file: digest for file, digest in digests if digest}
+            if self._has_begun:
+                with self._store.write() as stored:
+                    unseen = {
+                        file: digest
+                        for file, digest in unseen.items()
+                        if not self._reuse(stored, file, digest)
+                    }
             yield from (file for file in few if file not in unseen)
             changed |= {file: unseen.pop(file) for file in list(unseen) if file.path in known}
             yield from self._look_at(unseen)
@@ -120,10 +138,14 @@ class Scanner:
         waiting, sources = iter(digests), [Labelled(own.name, Path(own.path)) for own in digests]
         for batch in in_batches(self._look, sources, self._scheduler):
             done = [(next(waiting), looked) for looked in batch]
-            with self._store.write() as stored:
-                self._check(stored)
-                for file, looked in done:
-                    self._save(stored, file, digests[file], looked)
+            self._report.failed |= {file.name: own.failure for file, own in done if own.failure}
+            if not self._has_begun and not all(looked.failure for looked in batch):
+                self._begin()
+            if self._has_begun:
+                with self._store.write() as stored:
+                    self._check(stored)
+                    for file, looked in done:
+                        self._save(stored, file, digests[file], looked)
             yield from (file for file, _ in done)
 
     def _digest(self, file: Listed) -> bytes | None:
@@ -170,7 +192,6 @@ class Scanner:
     def _save(self, stored: Transaction, file: Listed, digest: bytes, looked: Looked) -> None:
         old, report, seen = stored.files.at(file.path), self._report, looked.seen
         if looked.failure:
-            report.failed[file.name] = looked.failure
             # It may be half copied, or memory was short: it is tried again next time.
             if old or is_photo(file.path) or is_video(file.path):
                 return

@@ -39,14 +39,14 @@ class Browsing(People):
         """Remember the faces of photos and videos, looking only at what is new or has changed.
 
         Faces that other programs have named are confirmed. It ends early once `stop` says so.
-        A file whose path is not `allowed` is passed over unread.
+        A file whose path is not `allowed` is passed over unread. If every file fails, no new
+        gallery is started.
         """
         given = listed_paths(paths)
         check_paths(given)
         look = FileLooker(Looker(self._recogniser(track), cropped, min_face))
-        self.create()
         is_ours = self._own_files()
-        return Scanner(self._store, look, scheduler).run(
+        return Scanner(self._store, self.create, look, scheduler).run(
             given, track, stop, lambda path: allowed(path) and not is_ours(path)
         )
 
@@ -185,8 +185,10 @@ class Browsing(People):
 
     def _own_files(self) -> Callable[[str], bool]:
         """Tells the gallery, and the sheets and pictures that it saved, from the user's photos."""
-        with self._store.read() as stored:
-            pictures, own = stored.outputs.pictures(), os.path.realpath(self.path)
+        pictures, own = {}, os.path.realpath(self.path)
+        if self.exists():
+            with self._store.read() as stored:
+                pictures = stored.outputs.pictures()
         return lambda path: (
             path in (own, f"{own}-journal")
             or (path in pictures and is_unchanged(path, pictures[path]))
