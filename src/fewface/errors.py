@@ -28,6 +28,21 @@ Cause = Literal[
 
 OUT_OF_MEMORY = "There is not enough free memory. Nothing that was saved before is lost."
 
+SMALLEST_FACE = 20
+"""Pixels; the least `min_face` that can be asked for."""
+
+
+def none_found(smallest: float | None) -> str:
+    """How the message of a `no-face` error starts."""
+    return (
+        f"No face of {smallest:.0f} pixels or more was found" if smallest else "No face was found"
+    )
+
+
+def sought_the_smallest(message: object) -> bool:
+    """Whether a `no-face` error's message says that no smaller face can be looked for."""
+    return none_found(SMALLEST_FACE) in str(message)
+
 
 class FewFaceError(Exception):
     """A failure whose message names the cause and, where there is one, the next step.

@@ -5,7 +5,9 @@ import io
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.gallery.helpers import face, group_photo, save, tree, write, write_group, write_video
 
@@ -44,6 +46,25 @@ def test_a_scan_starts_no_gallery_until_a_file_can_be_read(run, monkeypatch):
     partly = run("scan new.db pile --cropped")
     assert (partly.code, "1 new file, 1 skipped" in partly.out) == (3, True)
     assert run("faces new.db").out.count("2.jpg") == 1
+
+
+@pytest.mark.usefixtures("club")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "identify {} wall.png",
+        "enrol {} wall.png --name Dee",
+        "find {} P0 wall.png",
+        "sort {} wall.png --out sorted",
+    ],
+)
+def test_a_smaller_face_is_suggested_only_if_one_can_be_sought(run, line):
+    wall = np.zeros((120, 160), np.uint8)
+    Image.fromarray(wall).save("wall.png")
+    for min_face in (20, 120):
+        result = run(f"{line.format(CLUB)} --min-face {min_face}")
+        told = result.out + result.err
+        assert ("--cropped" in told, "--min-face" in told) == (True, min_face > 20)
 
 
 def test_from_a_pile_of_photos_to_names(run, party):

@@ -87,6 +87,13 @@ def test_each_skipped_photo_has_a_cause_and_no_flag(enrolled, api, gallery, phot
     assert gallery.photo(chosen).face == gallery.faces(pair)[1]
 
 
+@pytest.mark.parametrize("min_face", [20, 60])
+def test_a_smaller_face_is_suggested_only_if_one_can_be_sought(enrolled, api, photos, min_face):
+    answer = api.post("identify", params={"min_face": min_face}, files={"photo": photos.blank()})
+    detail = answer.json()["detail"]
+    assert ("cropped" in detail, "min_face" in detail) == (True, min_face > 20)
+
+
 def test_people_are_searched_paged_and_changed(enrolled, api, gallery):
     page = api.get("people", params={"search": "SUBJ", "offset": 2, "limit": 1}).json()
     assert (page["total"], [person["name"] for person in page["people"]]) == (4, ["Subject 3"])

@@ -9,6 +9,7 @@ import click
 
 from fewface.cli.console import notice
 from fewface.cli.weights import offer_weights
+from fewface.errors import SMALLEST_FACE
 from fewface.names import printable
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ name = click.argument("name", help="An enrolled person's name or ID.")
 cropped = flag("--cropped", help="Each photo is already cut to one face.")
 min_face = click.option(
     "--min-face",
-    type=click.IntRange(20),
+    type=click.IntRange(SMALLEST_FACE),
     metavar="PIXELS",
     show_default="by photo size",
     help="The smallest face to find.",

@@ -1,6 +1,6 @@
 """What to type next, for each cause that the library gives."""
 
-from fewface.errors import Cause
+from fewface.errors import Cause, sought_the_smallest
 
 REMEDIES: dict[Cause | None, str] = {
     "no-face": "If it is cropped to a face, use --cropped; for smaller faces, lower --min-face.",
@@ -22,4 +22,6 @@ REMEDIES: dict[Cause | None, str] = {
 
 
 def with_remedy(message: object, cause: Cause | None) -> str:
+    if cause == "no-face" and sought_the_smallest(message):
+        return f"{message} If it is cropped to a face, use --cropped."
     return f"{message} {REMEDIES.get(cause, '')}".strip()

@@ -18,7 +18,7 @@ from fewface.collection.naming import NAMED
 from fewface.collection.sorting import Sorted, copy_file, sort_files
 from fewface.collection.tagging import UNTAGGED, Tagged, tag_files
 from fewface.collection.viewing import View
-from fewface.errors import InputError
+from fewface.errors import InputError, none_found
 from fewface.gallery.results import Explanation
 from fewface.gallery.sheets import draw_explanations
 from fewface.gallery.viewing import Looking, Viewing
@@ -56,7 +56,7 @@ class Exporting(Viewing):
         """The files in which a person is confirmed or named."""
         person, out = self.person(name), None if copy_to is None else Path(copy_to)
         how = Looking(cropped, min_face, false_accept, track, allowed)
-        view = _with_faces(self._view(paths, how, out, opens_files=bool(out)))
+        view = _with_faces(self._view(paths, how, out, opens_files=bool(out)), min_face)
         naming, column = view.naming, self._column(view.naming, name)
         theirs = (naming.person == column) & (naming.state <= NAMED)
         found = {shown: [""] for shown in view.shown if theirs[view.rows(shown)].any()}
@@ -79,9 +79,8 @@ class Exporting(Viewing):
         allowed: Allowed = any_file,
     ) -> Sorted:
         """Copy files into a folder for each person in them. Our own stale copies are taken out."""
-        view = _with_faces(
-            self._view(paths, Looking(cropped, min_face, false_accept, track, allowed), Path(out))
-        )
+        how = Looking(cropped, min_face, false_accept, track, allowed)
+        view = _with_faces(self._view(paths, how, Path(out)), min_face)
         folders = folder_names([who.label for who in view.naming.known.identities])
         # First, so that a removal mentions the folders of a run that was cut short.
         self._note_outputs((Path(out, folders[who.label]), None, [who]) for who in view.people())
@@ -195,8 +194,8 @@ class Exporting(Viewing):
         return boxes
 
 
-def _with_faces(view: View) -> View:
+def _with_faces(view: View, min_face: int | None) -> View:
     """A scanned file may have lost its faces to a removal, and its old copies must then go."""
     if not any(shown.file.id > 0 or view.rows(shown) for shown in view.shown):
-        raise InputError("No face was found in any of these files.", "no-face")
+        raise InputError(f"{none_found(min_face)} in any of these files.", "no-face")
     return view

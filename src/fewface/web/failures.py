@@ -31,6 +31,8 @@ REMEDIES: dict[Cause | None, str] = {
 
 
 def with_remedy(message: str, cause: Cause | None) -> str:
+    if cause == "no-face" and errors.sought_the_smallest(message):
+        return f"{message} Try cropped=true."
     return f"{message} {REMEDIES.get(cause, '')}".strip()
 
 
