@@ -99,6 +99,10 @@ def test_the_reference_has_every_command_with_its_options(name):
     (row,) = [line for line in reference.splitlines() if re.match(rf"\| `{name}\b", line)]
     options = {p.opts[0] for p in COMMANDS[name].params if p.opts[0].startswith("--")}
     assert set(re.findall(r"--[a-z-]+", row)) == options
+    arguments = re.findall(r"(\[?)[A-Z_]+(\.*)", row.split("`")[1])
+    assert [(not optional, bool(many)) for optional, many in arguments] == [
+        (p.required, p.nargs < 0) for p in COMMANDS[name].params if p.param_type_name == "argument"
+    ]
     assert all(parameter.help for parameter in COMMANDS[name].params)
 
 
