@@ -3,7 +3,8 @@
 OpenCV runs it here, since fewface's own use of YuNet leans on the aligner that is to be fitted.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import cv2
 import numpy as np
 
 from fewface.evaluation import load_dataset
+from fewface.evaluation.protocols import AR_CLEAN
 from fewface.faces.pose import Frame, Pose, cut
 from fewface.images import read_photo
 from fewface.models.finder.stages import even_contrast
@@ -103,17 +105,26 @@ def labelled_photos(data: Path, sample: Path, weights: Path) -> list[Labelled]:
         if event <= LAST_WIDER_EVENT:
             photos.append(labeller.photo("WIDER", name, photo))
             photos[-1].occupied.extend(map(_pose_of_box, boxes))
-    for photo in sorted((data / "AR").glob("*.pgm")):
-        if int(photo.stem.split("-")[1]) % 2:
-            photos.append(labeller.crop("AR", photo.stem[:5], read_photo(photo), 1))
+    for person, files in groupby(sorted((data / "AR").glob("*.pgm")), lambda file: file.stem[:5]):
+        if int(person[2:]) % 2:
+            own = {
+                int(file.stem[6:]): labeller.crop("AR", person, read_photo(file), 1)
+                for file in files
+            }
+            # YuNet takes a face in sunglasses for one a sixteenth smaller.
+            photos += _registered(own.values(), [own[number] for number in AR_CLEAN])
     yale = load_dataset(data / "CroppedYale")
     for name in np.unique(yale.names):
         crops = [crop for own, crop in zip(yale.names, yale.images, strict=True) if own == name]
-        own = [labeller.crop("Yale B", name, read_photo(crop), 1.25) for crop in crops[::3]]
-        # A person's crops are registered, so those in good light label those in harsh light.
-        pose = Pose(*np.mean([face for one in own for face in one.faces], axis=0).tolist())
-        photos += [one._replace(faces=[pose]) for one in own]
+        lit = [labeller.crop("Yale B", name, read_photo(crop), 1.25) for crop in crops[::3]]
+        photos += _registered(lit, lit)
     return photos
+
+
+def _registered(crops: Iterable[Labelled], plain: Iterable[Labelled]) -> list[Labelled]:
+    """A person's crops are registered, so the faces seen in `plain` ones label them all."""
+    pose = Pose(*np.mean([face for one in plain for face in one.faces], axis=0).tolist())
+    return [one._replace(faces=[pose]) for one in crops]
 
 
 def wider_photos(data: Path) -> Iterator[tuple[str, int, np.ndarray, np.ndarray]]:

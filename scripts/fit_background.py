@@ -2,11 +2,11 @@
 
     python -m scripts.fit_background LFW LFW_SAMPLE
 
-It takes one photo each of LFW's development people. Run it whenever the texture or the gallery's
-crop changes.
+It takes LFW's development people. Run it whenever the texture or the gallery's crop changes.
 """
 
 import argparse
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -21,13 +21,16 @@ from scripts.development import central_face, lfw_people
 
 DIRECTIONS = 32
 LEVELS = 31
+# People with more are in the figures on LFW-a.
+MOST_PHOTOS = 4
 
 
 def reframed(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Framed and blurred at random, so that filters learn to ignore what a camera decides."""
     height, width = crop.shape
-    warp = cv2.getRotationMatrix2D((width / 2, height / 2), 0, np.exp(rng.normal(0, 0.04)))
-    warp[1, 2] += rng.normal(0, 1)
+    degrees, zoom = rng.normal(0, 3), np.exp(rng.normal(0, 0.06))
+    warp = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, zoom)
+    warp[:, 2] += rng.normal(0, 2, 2)
     moved = cv2.warpAffine(crop, warp, (width, height), borderMode=cv2.BORDER_REFLECT)
     shrink = rng.choice([1, 1, 0.7, 0.45])
     return cv2.resize(moved, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
@@ -39,8 +42,9 @@ def main() -> None:
     parser.add_argument("lfw_sample", type=Path)
     args = parser.parse_args()
     rng, rows = np.random.default_rng(0), []
-    for photos in lfw_people(args.lfw, args.lfw_sample):
-        if face := central_face(Finder(), read_photo(photos[0])):
+    people = (own for own in lfw_people(args.lfw, args.lfw_sample) if len(own) <= MOST_PHOTOS)
+    for photo in chain(*people):
+        if face := central_face(Finder(), read_photo(photo)):
             rows.append(describe(reframed(face.crop, rng)[None]).ravel())
     pca = PCA(DIRECTIONS, random_state=0).fit(np.array(rows, np.float32))
     scaled = pca.components_ * np.sqrt(pca.explained_variance_)[:, None]

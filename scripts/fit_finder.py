@@ -4,10 +4,7 @@
 
 DATA holds lfw, AR, CroppedYale, wider and wider-boxes.txt; the people with a photo under
 LFW_SAMPLE are left out. YuNet, from WEIGHTS, labels the faces.
-
-The shipped scan and check are those of `--stages scan check`. The shipped aligner, of the same
-shape, was fitted to dlib's points, and the tables of fit_tables to the faces as it aligns them:
-run fit_tables after fitting another.
+Run fit_tables and fit_background after fitting another aligner.
 """
 
 import argparse

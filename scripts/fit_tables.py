@@ -1,4 +1,4 @@
-"""Fit the texture's filters and each embedder's impostor table, in some 20 minutes on one core.
+"""Fit the texture's filters and each embedder's impostor table, in some 10 minutes on one core.
 
     python -m scripts.fit_tables DATA LFW_SAMPLE WEIGHTS [--cache DIR]
 

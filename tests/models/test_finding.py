@@ -62,7 +62,7 @@ def test_faces_are_cut_out_upright_whichever_way_each_lies(quarters, turns):
         assert max(likeness(face, upright, np.s_[:64, 10:-10]) for face in faces) > 0.9
 
 
-@pytest.mark.parametrize(("width", "smear"), [(24, 0.1), (50, 3)])
+@pytest.mark.parametrize(("width", "smear"), [(24, 0.1), (50, 4)])
 def test_a_thorough_search_finds_smaller_and_more_doubtful_faces(width, smear):
     canvas, middles = group_photo(width)
     canvas = cv2.GaussianBlur(canvas, (0, 0), smear)
@@ -179,10 +179,10 @@ def test_a_stored_face_equals_a_fresh_one(portrait):
         (lambda photo: cv2.convertScaleAbs(photo, alpha=2.4), "overexposed"),
     ],
 )
-def test_quality_names_the_fault(portrait, spoil, fault):
-    crop = portrait[50:210, 50:200]
-    assert fault not in ready_face(crop).quality.faults
-    assert fault in ready_face(spoil(crop)).quality.faults
+def test_quality_names_the_fault(spoil, fault):
+    crops = [scenes.portrait(person)[50:210, 50:200] for person in range(10)]
+    assert not any(fault in ready_face(crop).quality.faults for crop in crops)
+    assert sum(fault in ready_face(spoil(crop)).quality.faults for crop in crops) >= 8
 
 
 def test_everyday_photos_have_no_fault(lfw):

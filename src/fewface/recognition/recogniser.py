@@ -24,7 +24,7 @@ from fewface.runtime.batching import batches
 from fewface.runtime.threads import borrow_cores, side_by_side
 
 # Raise this whenever a shipped table, or anything else that descriptors depend on, changes.
-DESCRIPTOR_VERSION = 2
+DESCRIPTOR_VERSION = 3
 PHOTOS_AT_ONCE = 64
 
 

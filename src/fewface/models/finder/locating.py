@@ -43,7 +43,7 @@ class Thresholds(NamedTuple):
 
 
 USUAL = Thresholds(scan=-2, check=-3.5, beside_sure=0, alone=1.5, sure=3)
-THOROUGH = Thresholds(scan=-2.5, check=-5, beside_sure=-3.5, alone=-3, sure=1)
+THOROUGH = Thresholds(scan=-2.5, check=-5, beside_sure=-3, alone=-2.5, sure=1)
 
 
 class Hit(NamedTuple):
