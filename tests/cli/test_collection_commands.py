@@ -53,6 +53,7 @@ def test_a_scan_starts_no_gallery_until_a_file_can_be_read(run, monkeypatch):
     "line",
     [
         "identify {} wall.png",
+        "identify {} wall.mp4",
         "enrol {} wall.png --name Dee",
         "find {} P0 wall.png",
         "sort {} wall.png --out sorted",
@@ -61,6 +62,7 @@ def test_a_scan_starts_no_gallery_until_a_file_can_be_read(run, monkeypatch):
 def test_a_smaller_face_is_suggested_only_if_one_can_be_sought(run, line):
     wall = np.zeros((120, 160), np.uint8)
     Image.fromarray(wall).save("wall.png")
+    write_video("wall.mp4", [(wall, 1)])
     for min_face in (20, 120):
         result = run(f"{line.format(CLUB)} --min-face {min_face}")
         told = result.out + result.err

@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from fewface.errors import InputError, PhotoError
+from fewface.errors import SMALLEST_FACE, InputError, PhotoError, none_found
 from fewface.faces.face import CROP, Face
 from fewface.faces.pose import Pose
 from fewface.images.decoding import Source, open_photo, read_photo
@@ -15,9 +15,6 @@ from fewface.models.protocols import Detection, Detector
 from fewface.models.registry import load_models
 from fewface.models.weights import Choice, choose_weights
 from fewface.runtime.threads import side_by_side
-
-SMALLEST_FACE = 20
-"""Pixels; the least `min_face` that can be asked for."""
 
 # A large photo is decoded at a smaller size, in which the smallest face is still this wide...
 WIDTH_TO_FIND = 36
@@ -71,7 +68,7 @@ def check_min_face(min_face: int | None) -> None:
 
 def no_face(detector: Detector, photo: EncodedPhoto, min_face: int | None) -> PhotoError:
     smallest = _smallest(detector, photo, min_face)
-    return PhotoError(f"No face of {smallest:.0f} pixels or more was found.", "no-face")
+    return PhotoError(f"{none_found(smallest)}.", "no-face")
 
 
 @within_memory()

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fewface.errors import Cause, PhotoError
+from fewface.errors import Cause, PhotoError, none_found
 from fewface.faces.face import Face
 from fewface.images.decoding import Bytes, Source, open_photo
 from fewface.images.encoded import EncodedPhoto
@@ -124,7 +124,8 @@ class Looker:
             tracks = list(follow_faces(opened, self.recogniser, self.min_face))
         seen = Seen(video.file, size=opened.size, warning=CUT_SHORT if opened.damaged else None)
         if not tracks:
-            return replace(seen, error="No face was found in the video.", cause="no-face")
+            error = f"{none_found(self.min_face)} in the video."
+            return replace(seen, error=error, cause="no-face")
         tracks.sort(key=lambda track: (track[2].start, track[0].box))
         faces, descriptors, spans = zip(*tracks, strict=True)
         return replace(seen, faces=faces, descriptors=descriptors, spans=spans)
