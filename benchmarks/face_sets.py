@@ -33,11 +33,12 @@ IMITATED_PEOPLE, IMITATED_PHOTOS, IMITATED_PASSERS_BY = 80, 4, 160
 POOR_PEOPLE, POOR_PASSERS_BY = 400, 800
 # Round a crop, which YuNet otherwise misses.
 PEER_BORDER = 0.4
-# LFW also has these people under another spelling, so they would pass for their own impostors.
+# LFW also has these people under another name, so they would pass for their own impostors.
 SECOND_NAMES = (
     "Hasan_Wirayuda",
     "John_Gruden",
     "Mireya_Elisa_Moscoso_Rodriguez",
+    "Sepp_Blatter",
     "Wang_Nan",
     "Yingfan_Wang",
 )

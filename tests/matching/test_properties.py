@@ -102,6 +102,17 @@ def test_learning_after_a_change_equals_learning_anew(owner, seed):
         np.testing.assert_allclose(own, theirs, atol=1e-3)
 
 
+def test_a_look_alike_s_faces_do_not_vouch_for_each_other():
+    first, second = (Vectors.of(descriptors(FUSION, np.full(12, own), own)) for own in (0, 1))
+    faces = second._replace(values=0.6 * first.values + 0.8 * second.values).descriptors()
+    enrolled, owner = descriptors(FUSION, np.zeros(2, int), 6), np.zeros(2, int)
+    direct = Matcher(FUSION, enrolled, owner).scores(faces)
+    scores = learn(Learner(FUSION, faces), faces, enrolled, owner).score
+    assert direct.mean() < scores.mean()
+    assert scores.max() < 1.02 * direct.max()
+    assert len(set(scores)) == len(faces)
+
+
 def test_a_rejection_frees_the_look_alike_s_other_faces():
     # The second person is half the first.
     first, second = (Vectors.of(descriptors(FUSION, np.full(12, own), own)) for own in (0, 1))

@@ -25,6 +25,8 @@ SURE_RATE, FALSE_DISCOVERIES = 0.005, 0.02
 # passes is often a look-alike's, and would bring all their other faces in.
 MARGIN = 0.25
 MOST_LEARNT = 100
+# Of what a score has above its ceiling: enough to rank the faces that reach it.
+KEPT_EXCESS = 0.01
 # Scores are kept if this share of strangers would reach them against anyone.
 KEPT_RATE = 0.6
 FACES_AT_ONCE, PEOPLE_AT_ONCE = 1024, 1024
@@ -119,10 +121,25 @@ class Learner:
                     )
             used |= {key: self._columns[key] for key in keys}
             learnt = self._gathered([used[key] for key in keys], cohort, is_open)
+            if not round_:
+                direct = learnt.claims
             if round_ < ROUNDS:
                 sure = self._sure(learnt.claims.best(), len(people))
         self._columns = used
-        return learnt
+        return learnt._replace(claims=self._capped(learnt.claims, direct, len(people)))
+
+    def _capped(self, claims: Claims, direct: Claims, people: int) -> Claims:
+        """No face is surer than the best match with its person's enrolled photos.
+
+        A look-alike who was learnt by mistake matches their own other faces well, which proves
+        nothing of who they are. All of a face's claims fall alike, so that they keep their order.
+        """
+        ceilings, cuts = np.zeros(people, np.float32), np.zeros(len(self._descriptors), np.float32)
+        np.maximum.at(ceilings, direct.person, direct.score)
+        best = claims.best()
+        best = best.take(ceilings[best.person] > 0)
+        cuts[best.face] = (best.score - ceilings[best.person]).clip(0) * (1 - KEPT_EXCESS)
+        return claims._replace(score=claims.score - cuts[claims.face])
 
     def _score(
         self, members: Sequence[tuple[np.ndarray, np.ndarray]], floor: float
