@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from fewface.models.inference.graph import Graph
 from fewface.models.inference.layers import byte_picture, float_picture
 from fewface.models.inference.quantised import Quantised
-from fewface.runtime.native import processor
+from fewface.runtime.processor import processor
 
 sides = st.integers(4, 21)
 

@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from fewface.models.inference.graph import RUN
-from fewface.models.inference.quantised import MULTIPLY
+from fewface.runtime.native import Kernel
 
 KERNEL = """
 from fewface.runtime.lanes import int32_at
@@ -18,7 +17,7 @@ import ctypes, sys
 from fewface.runtime.native import Kernel
 
 result = ctypes.c_int32()
-Kernel("store", 2, "own")(ctypes.addressof(result), 21)
+Kernel("store", 2, ("own",))(ctypes.addressof(result), 21)
 print(result.value, "compiled" if "numba" in sys.modules else "loaded")
 """
 
@@ -51,7 +50,8 @@ def test_a_kernel_runs_where_nothing_can_be_written(tmp_path, run):
     assert run() == "42 compiled"
 
 
-@pytest.mark.parametrize("kernel", [RUN, MULTIPLY], ids=["run", "multiply"])
-def test_kernels_call_nothing_that_only_numba_provides(kernel):
-    called = [own.name for own in kernel.compile().functions if own.is_declaration]
-    assert [name for name in called if not name.startswith("llvm.")] == []
+def test_a_kernel_that_would_need_numba_to_run_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "raising.py").write_text("def check(value):\n    assert value")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(TypeError, match="may allocate or raise"):
+        Kernel("check", 1, ("raising",))(1)

@@ -1,7 +1,8 @@
-"""A pretrained model's file: checked whenever it is read, and fetched only when asked for."""
+"""A pretrained model's file: checked before it is used, and fetched only when asked for."""
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil
 from pathlib import Path
 
@@ -32,11 +33,8 @@ class ModelFile:
             raise UnavailableError(
                 f"No pretrained weights in {folder}: {self.name} is missing.", "weights-missing"
             )
-        with path.open("rb") as file:
-            contents = file.read(self.size + 1)
-        if fault := self._fault(contents):
-            raise UnavailableError(f"{path} {fault}.", "weights-missing")
-        return contents
+        status = path.stat()
+        return _checked(self, path, (status.st_size, status.st_ctime_ns))
 
     def download(self, by_hand: str, track: Track) -> bytes:
         """From the first source that has the file whole. `by_hand` says how to do without."""
@@ -53,7 +51,7 @@ class ModelFile:
             except (OSError, HTTPException) as error:
                 failures.append(f"{url}: {getattr(error, 'reason', error)}")
                 continue
-            if fault := self._fault(contents):
+            if fault := self.fault(contents):
                 failures.append(f"{url} {fault}")
                 continue
             return contents
@@ -62,9 +60,19 @@ class ModelFile:
             f"another machine, {by_hand}. Tried {'; '.join(failures)}."
         )
 
-    def _fault(self, contents: bytes) -> str | None:
+    def fault(self, contents: bytes) -> str | None:
         if len(contents) < self.size:
             return f"is cut short: it has {len(contents):,} of {self.size:,} bytes"
         if hashlib.sha256(contents).hexdigest() != self.sha256:
             return "is not the publisher's file: its SHA-256 differs"
         return None
+
+
+@lru_cache(maxsize=4)
+def _checked(model: ModelFile, path: Path, version: object) -> bytes:
+    """Once for each `version` of the file."""
+    with path.open("rb") as file:
+        contents = file.read(model.size + 1)
+    if fault := model.fault(contents):
+        raise UnavailableError(f"{path} {fault}.", "weights-missing")
+    return contents

@@ -2,14 +2,12 @@
 
 import hashlib
 import os
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import platformdirs
 
 from fewface.errors import UnavailableError
-from fewface.models.files import ModelFile
 from fewface.models.registry import model_files
 from fewface.progress import Track, silent
 
@@ -37,15 +35,8 @@ def choose_weights(choice: Choice) -> Path | None:
     named = weights_folder() if choice is None or choice is True else Path(choice)
     folder = Path(os.path.realpath(named.expanduser()))
     for file in model_files():
-        status = (folder / file.name).stat() if (folder / file.name).is_file() else None
-        _check(file, folder, status and (status.st_size, status.st_ctime_ns))
+        file.read(folder)
     return folder
-
-
-@cache
-def _check(file: ModelFile, folder: Path, version: object) -> None:
-    """Once for each `version` of the file."""
-    file.read(folder)
 
 
 def fingerprint() -> str:

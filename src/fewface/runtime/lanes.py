@@ -15,7 +15,7 @@ from numba import types
 from numba.core.cgutils import alloca_once, get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 
-from fewface.runtime.native import machine, processor
+from fewface.runtime.processor import machine, processor
 
 LANES = 16
 FEATURES = processor()[1].split(",")

@@ -11,7 +11,7 @@ from fewface.models.inference.layers import Layer, aligned_zeros
 from fewface.models.inference.steps import ALIGNMENT, LARGEST_SIZE, STEP
 from fewface.runtime.native import Kernel
 
-RUN = Kernel("run", 6, f"{__package__}.kernels", kinds.__name__, "fewface.runtime.lanes")
+RUN = Kernel("run", 6, (f"{__package__}.kernels", kinds.__name__, "fewface.runtime.lanes"))
 SHAPES_REMEMBERED = 64
 
 

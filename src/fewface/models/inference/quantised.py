@@ -4,7 +4,7 @@ import numpy as np
 
 from fewface.runtime.native import Kernel
 
-MULTIPLY = Kernel("multiply", 8, f"{__package__}.products", "fewface.runtime.lanes")
+MULTIPLY = Kernel("multiply", 8, (f"{__package__}.products", "fewface.runtime.lanes"))
 
 
 class Quantised:
