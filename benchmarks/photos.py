@@ -74,7 +74,7 @@ def rows(data: Path) -> Iterator[Row]:
         return Row(job, ours / len(files), NAME, peers / len(files), note)
 
     with TemporaryDirectory() as scratch:
-        groups = [Path(scratch, f"{number}.jpg") for number in range(4)]
+        groups = [Path(scratch, f"{number}.jpg") for number in range(PROBES // 3)]
         for file, few in zip(groups, batches(probes, 3), strict=False):
             Image.fromarray(group_photo(few, probes[-1], 300)).save(file, quality=92)
         for system, weights in ("weights", WEIGHTS), ("no weights", False):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from fewface.runtime.threads import borrow_cores, side_by_side
 
 # Raise this whenever a shipped table, or anything else that descriptors depend on, changes.
 DESCRIPTOR_VERSION = 3
-PHOTOS_AT_ONCE = 64
+PHOTOS_AT_ONCE = FACES_AT_ONCE = 64
 
 
 def model_id(pretrained: bool) -> str:
@@ -69,16 +70,17 @@ class Recogniser:
 
     def describe(self, faces: Sequence[Face], *, mirror: bool = False) -> np.ndarray:
         """A descriptor a face. A `mirror` image as well is slower, and a little more accurate."""
-        embedders, fusion = list(self.models.embedders.values()), self.fusion
-
-        # One at a time, so that rounding never depends on which faces came together.
-        def describe(face: Face) -> np.ndarray:
-            batch = FaceBatch([face])
-            rows = side_by_side(lambda own: own.embed(batch, mirror), embedders)
-            return fusion.describe(rows, batch.appearance)[0]
-
+        embedders, fusion, rows = list(self.models.embedders.values()), self.fusion, []
         with borrow_cores():
-            rows = side_by_side(describe, faces)
+            for few in batches(faces, FACES_AT_ONCE):
+                # One a batch, so that rounding never depends on which faces came together.
+                singles = [FaceBatch([face]) for face in few]
+                # The slowest models first, so that the threads finish together.
+                jobs = list(product(reversed(embedders), singles))
+                embedded = side_by_side(lambda job: job[0].embed(job[1], mirror), jobs)
+                for number, single in enumerate(singles):
+                    own = embedded[number :: len(singles)][::-1]
+                    rows.append(fusion.describe(own, single.appearance)[0])
         return np.array(rows, np.int8).reshape(-1, descriptor_size(fusion))
 
     def regions(self, face: Face, descriptor: np.ndarray, template: np.ndarray) -> np.ndarray:

@@ -21,6 +21,8 @@ TURNED_HANDICAP = 1.25
 # Scan positions each way at a time, which bounds memory and stays in the cache.
 TILE = 96
 BATCH = 64
+# In a smaller photo, threads would only wait for each other to let go of the GIL.
+LEAST_FACES_ACROSS_FOR_THREADS = 10
 # Where a face may be in a crop and how wide, over the crop's mean side.
 CROP_GUESSES = ((0, 0.8), (0, 0.6), (0, 0.45), (-0.08j, 1.1), (0.08j, 0.8), (-0.12j, 0.8))
 LEAST_FILL = 0.25
@@ -114,7 +116,8 @@ def scan(grey: np.ndarray, min_face: float, threshold: float | np.ndarray) -> li
         tiles += _tiles(grey.shape, width)
         width *= REACH**2
     hits: list[list[Hit]] = [[] for _ in SCAN.turns]
-    for turn, hit in chain(*side_by_side(in_tile, tiles)):
+    is_large = grey.size > (LEAST_FACES_ACROSS_FOR_THREADS * min_face) ** 2
+    for turn, hit in chain(*(side_by_side(in_tile, tiles) if is_large else map(in_tile, tiles))):
         hits[turn].append(hit)
     # Turn by turn, since the check is the better judge of which way a face lies.
     return [hit for alike in hits for hit in best_apart(alike, apart=0.25, unlike=1.4)]

@@ -60,6 +60,8 @@ class Hit(NamedTuple):
 
 
 def best_apart(hits: Sequence[Hit], key: Callable[[Hit], float] = attrgetter("score")) -> list[Hit]:
+    if len(hits) < 2:
+        return list(hits)
     ranked = sorted(hits, key=key, reverse=True)
     middles, sizes = np.array([hit.middle for hit in ranked]), np.array([h.size for h in ranked])
     return [ranked[row] for row in distinct(middles, sizes.real, apart=0.5, unlike=3)]

@@ -24,6 +24,7 @@ SECOND_LOOK = Frame(160, 160, 88)
 # Beyond the photo: a repeated edge would hide a tightly cropped face from the network.
 GREY = 96
 LOOKS_AT_ONCE = 16
+NO_CELLS = [np.empty(0, kind) for kind in (int, float, complex, complex, (complex, 5))]
 
 
 class Network:
@@ -75,6 +76,8 @@ class Network:
         # The score is the geometric mean of two probabilities, so neither is below its square.
         floor = log(least**2 / (1 - least**2))
         view, number = np.nonzero(np.minimum(cells[..., 0], cells[..., 1]) > floor)
+        if not len(view):
+            return NO_CELLS
         scores = np.prod(1 + np.exp(-cells[view, number, :2]), axis=1) ** -0.5
         view, number, scores = (own[scores > least] for own in (view, number, scores))
         values = cells[view, number, 2:].view(np.complex64)
