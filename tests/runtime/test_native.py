@@ -1,9 +1,11 @@
+import ctypes
 import os
 import subprocess
 import sys
 
 import pytest
 
+from fewface.errors import UnavailableError
 from fewface.runtime.native import Kernel
 
 KERNEL = """
@@ -14,11 +16,13 @@ def store(address, value):
 """
 SCRIPT = """
 import ctypes, sys
+sys.addaudithook(lambda event, _: event == "subprocess.Popen" and print("compiled", end=" "))
 from fewface.runtime.native import Kernel
 
 result = ctypes.c_int32()
 Kernel("store", 2, ("own",))(ctypes.addressof(result), 21)
-print(result.value, "compiled" if "numba" in sys.modules else "loaded")
+assert "numba" not in sys.modules
+print(result.value)
 """
 
 
@@ -27,31 +31,48 @@ def run(tmp_path):
     (tmp_path / "own.py").write_text(KERNEL.format(2))
     env = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     command = [sys.executable, "-B", "-c", SCRIPT]
-    return lambda: subprocess.check_output(command, cwd=tmp_path, env=env, text=True).strip()
+    return lambda **more: subprocess.check_output(
+        command, cwd=tmp_path, env=env | more, text=True
+    ).strip()
 
 
 def test_a_kernel_is_compiled_again_only_if_it_changed_or_its_copy_is_damaged(tmp_path, run):
-    assert [run(), run()] == ["42 compiled", "42 loaded"]
+    assert [run(), run()] == ["compiled 42", "42"]
     (saved,) = tmp_path.glob("__pycache__/*")
     saved.write_bytes(saved.read_bytes()[:-40])
-    assert run() == "42 compiled"
+    assert run() == "compiled 42"
     (tmp_path / "own.py").write_text(KERNEL.format(3))
-    assert run() == "63 compiled"
+    assert run() == "compiled 63"
 
 
 def test_an_installation_that_cannot_be_written_to_uses_the_user_s_cache(tmp_path, run):
     (tmp_path / "__pycache__").touch()
-    assert [run(), run()] == ["42 compiled", "42 loaded"]
+    assert [run(), run()] == ["compiled 42", "42"]
 
 
 def test_a_kernel_runs_where_nothing_can_be_written(tmp_path, run):
     for name in ("__pycache__", "cache"):
         (tmp_path / name).touch()
-    assert run() == "42 compiled"
+    assert run() == "compiled 42"
+
+
+def test_the_user_s_settings_for_numba_do_not_reach_a_kernel(run):
+    assert run(NUMBA_DISABLE_JIT="1", NUMBA_ENABLE_AVX="0") == "compiled 42"
+
+
+def test_a_user_needs_no_home(tmp_path, monkeypatch):
+    (tmp_path / "homeless.py").write_text(KERNEL.format(2))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    result = ctypes.c_int32()
+    Kernel("store", 2, ("homeless",))(ctypes.addressof(result), 21)
+    assert result.value == 42
 
 
 def test_a_kernel_that_would_need_numba_to_run_is_refused(tmp_path, monkeypatch):
     (tmp_path / "raising.py").write_text("def check(value):\n    assert value")
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(TypeError, match="may allocate or raise"):
+    with pytest.raises(UnavailableError, match="may allocate or raise"):
         Kernel("check", 1, ("raising",))(1)

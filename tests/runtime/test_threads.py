@@ -79,14 +79,15 @@ def test_blas_gets_its_threads_back_when_borrowers_overlap():
 
 
 @pytest.mark.usefixtures("two_threads")
-def test_the_first_item_s_error_is_the_one_raised():
+@pytest.mark.parametrize(("second", "raised"), [(KeyError, ValueError), (KeyboardInterrupt,) * 2])
+def test_the_first_item_s_error_is_raised_unless_another_is_ctrl_c(second, raised):
     second_failed = threading.Event()
 
     def fail(item):
         second_failed.set() if item else second_failed.wait(30)
-        raise ValueError(item)
+        raise second if item else ValueError
 
-    with pytest.raises(ValueError, match="0"):
+    with pytest.raises(raised):
         threads.side_by_side(fail, range(2))
 
 

@@ -129,7 +129,7 @@ class Learner:
         return learnt._replace(claims=self._capped(learnt.claims, direct, len(people)))
 
     def _capped(self, claims: Claims, direct: Claims, people: int) -> Claims:
-        """No face is surer than the best match with its person's enrolled photos.
+        """Cut each face's best claim to about the best match with that person's enrolled photos.
 
         A look-alike who was learnt by mistake matches their own other faces well, which proves
         nothing of who they are. All of a face's claims fall alike, so that they keep their order.
@@ -137,7 +137,6 @@ class Learner:
         ceilings, cuts = np.zeros(people, np.float32), np.zeros(len(self._descriptors), np.float32)
         np.maximum.at(ceilings, direct.person, direct.score)
         best = claims.best()
-        best = best.take(ceilings[best.person] > 0)
         cuts[best.face] = (best.score - ceilings[best.person]).clip(0) * (1 - KEPT_EXCESS)
         return claims._replace(score=claims.score - cuts[claims.face])
 

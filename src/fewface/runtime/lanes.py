@@ -30,6 +30,8 @@ class Lanes(types.Type):
 
 @register_model(Lanes)
 class _Model(models.PrimitiveModel):
+    """Numba holds lanes as one LLVM vector."""
+
     def __init__(self, manager: Any, kind: Lanes) -> None:
         super().__init__(manager, kind, kind.vector)
 
@@ -38,7 +40,10 @@ Floats, Integers = Lanes(F32), Lanes(I32)
 
 
 def _operation(result: Any, *taken: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make a function of a builder and LLVM values callable from Numba."""
+    """Make a function of a builder and LLVM values callable from Numba.
+
+    Its arguments are cast to the types `taken`; a number where `Floats` are taken fills every lane.
+    """
 
     def decorate(build: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,10 +1,12 @@
-"""Compiling a kernel, keeping its machine code on disk, and loading that."""
+"""A kernel's machine code: keeping it on disk, and loading it."""
 
 import ctypes
 import hashlib
+import os
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -13,59 +15,51 @@ import llvmlite
 import llvmlite.binding as llvm
 from platformdirs import user_cache_path
 
+from fewface.errors import UnavailableError
 from fewface.runtime.processor import machine, processor
 
-SYMBOL = "kernel"
+COMPILER = f"{__package__}.kernel_compiler"
 DIGEST_BYTES = 32
 
 
 def load(entry: str, n_arguments: int, modules: Sequence[str]) -> Callable[..., None]:
     paths = _cache_paths(entry, modules)
     if not (code := _saved(paths)):
-        code = machine().emit_object(compile_kernel(entry, n_arguments, modules))
+        code = _compiled(entry, n_arguments, modules[0])
         _save(paths, code)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    address = engine.get_function_address(SYMBOL)
+    address = engine.get_function_address(entry)
     # The code lives in the engine, and threads may still run it while Python shuts down.
     engine.detach()
     kind = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * n_arguments)
     return kind(address)
 
 
-def compile_kernel(entry: str, n_arguments: int, modules: Sequence[str]) -> llvm.ModuleRef:
-    from numba import cfunc, int64, void
-
-    function = getattr(import_module(modules[0]), entry)
-    compiled = cfunc(void(*[int64] * n_arguments), error_model="numpy")(function)
-    module = llvm.parse_assembly(compiled.inspect_llvm())
-    module.get_function(compiled.native_name).name = SYMBOL
-    for other in module.functions:
-        if other.name != SYMBOL and not other.is_declaration:
-            other.linkage = "internal"
-    # A kernel raises nothing, so these drop the code that reports errors through Numba.
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_ipsccp_pass()
-    passes.add_simplify_cfg_pass()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, llvm.create_pass_builder(machine(), llvm.PipelineTuningOptions()))
-    if needed := [own.name for own in module.functions if _is_foreign(own)]:
-        raise TypeError(f"The kernel {entry} may allocate or raise: it calls {', '.join(needed)}.")
-    return module
-
-
-def _is_foreign(function: llvm.ValueRef) -> bool:
-    return bool(function.is_declaration) and not function.name.startswith("llvm.")
+def _compiled(entry: str, n_arguments: int, module: str) -> bytes:
+    """In a process of its own, so that the user's settings for Numba do not reach it."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    env["NUMBA_CPU_NAME"], env["NUMBA_CPU_FEATURES"] = processor()
+    env["PYTHONPATH"] = os.pathsep.join(str(Path(own).absolute()) for own in sys.path)
+    command = [sys.executable, "-Pm", COMPILER, entry, str(n_arguments), module]
+    result = subprocess.run(command, env=env, capture_output=True, cwd=Path(__file__).parent)
+    if result.returncode:
+        reason = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise UnavailableError(f"The kernel {entry} could not be compiled. {reason}")
+    return result.stdout
 
 
 def _cache_paths(entry: str, modules: Sequence[str]) -> list[Path]:
     """Never the shared temporary folder, where another user could plant code."""
-    sources = [Path(str(spec and spec.origin)) for spec in map(find_spec, modules)]
+    sources = [Path(str(spec and spec.origin)) for spec in map(find_spec, (*modules, COMPILER))]
     key = hashlib.sha256(repr((llvmlite.__version__, machine().triple, processor())).encode())
-    for source in (Path(__file__), *sources):
+    for source in sources:
         key.update(source.read_bytes())
-    folders = sources[0].parent / "__pycache__", user_cache_path("fewface")
+    folders = [sources[0].parent / "__pycache__"]
+    # A service may have no home.
+    with suppress(RuntimeError):
+        folders.append(user_cache_path("fewface"))
     return [folder / f"{entry}-{key.hexdigest()[:16]}.o" for folder in folders]
 
 

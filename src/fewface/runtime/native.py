@@ -4,11 +4,13 @@ Numba takes over half a second to start, even with everything in its own cache. 
 of a kernel that works on bare addresses needs only the loader under Numba, llvmlite.
 """
 
+import os
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-_loading = threading.Lock()
+# By process, since a forked one may inherit a lock that is held.
+_loading: dict[int, threading.Lock] = {}
 _loaded: dict["Kernel", Callable[..., None]] = {}
 
 
@@ -23,7 +25,7 @@ class Kernel(NamedTuple):
     modules: tuple[str, ...]
 
     def __call__(self, *arguments: int) -> None:
-        with _loading:
+        with _loading.setdefault(os.getpid(), threading.Lock()):
             if self not in _loaded:
                 # Many commands run no kernel, and need not wait for llvmlite.
                 from fewface.runtime.machine_code import load

@@ -1,6 +1,7 @@
 """This machine's processor, as LLVM sees it."""
 
 import os
+from contextlib import suppress
 from functools import cache
 
 import llvmlite.binding as llvm
@@ -8,10 +9,10 @@ import llvmlite.binding as llvm
 
 @cache
 def processor() -> tuple[str, str]:
-    """The name and features that Numba compiles for: this machine's, unless it is told others."""
-    name = os.environ.get("NUMBA_CPU_NAME", llvm.get_host_cpu_name())
-    own = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
-    return name, os.environ.get("NUMBA_CPU_FEATURES", own)
+    """The name and features to compile for: this machine's, unless Numba's variables give both."""
+    with suppress(KeyError):
+        return os.environ["NUMBA_CPU_NAME"], os.environ["NUMBA_CPU_FEATURES"]
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
 def machine() -> llvm.TargetMachine:

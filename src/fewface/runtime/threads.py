@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache
+from itertools import filterfalse
 from math import ceil
 from typing import TypeVar, cast
 
@@ -78,15 +79,21 @@ class _Cores:
             if self._spare < 1:
                 return None
             self._spare -= 1
-        return self._pool.submit(run)
-
-    def wait(self, job: Future[None]) -> None:
-        """Meanwhile, the caller's core is spare."""
-        self._add_spare(1)
         try:
-            job.result()
-        finally:
-            self._add_spare(-1)
+            return self._pool.submit(run)
+        except RuntimeError:
+            # Python is shutting down.
+            self._add_spare(1)
+            return None
+
+    def wait(self, jobs: list[Future[None]]) -> None:
+        """The jobs may add others. Meanwhile, the caller's core is spare."""
+        for job in filterfalse(Future.done, jobs):
+            self._add_spare(1)
+            try:
+                job.result()
+            finally:
+                self._add_spare(-1)
 
     def _add_spare(self, count: int) -> None:
         with self._lock:
@@ -121,13 +128,18 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
                     helpers.append(helper)
                 results[number] = work(item)
         except BaseException as error:
-            errors[number] = error
+            # Ctrl-C comes before any item's error.
+            errors[number if isinstance(error, Exception) else -1] = error
             waiting.clear()
 
     with cores.borrowed():
-        take_turns()
-        for helper in helpers:
-            cores.wait(helper)
+        try:
+            take_turns()
+            cores.wait(helpers)
+        finally:
+            # After Ctrl-C too, no work outlives the call.
+            waiting.clear()
+            cores.wait(helpers)
     if errors:
         raise errors[min(errors)]
     return [results[number] for number in range(len(items))]

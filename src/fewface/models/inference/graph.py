@@ -8,7 +8,7 @@ import numpy as np
 
 from fewface.models.inference import steps as kinds
 from fewface.models.inference.layers import Layer, aligned_zeros
-from fewface.models.inference.steps import ALIGNMENT, LARGEST_SIZE, STEP
+from fewface.models.inference.steps import ALIGNMENT, STEP
 from fewface.runtime.native import Kernel
 
 RUN = Kernel("run", 6, (f"{__package__}.kernels", kinds.__name__, "fewface.runtime.lanes"))
@@ -16,7 +16,7 @@ SHAPES_REMEMBERED = 64
 
 
 class Graph:
-    """Never changes, so threads may share it."""
+    """Never changes, so threads may share it. It holds addresses, and cannot be pickled."""
 
     def __init__(self, *outputs: Layer) -> None:
         numbered: dict[Layer, int] = {}
@@ -87,7 +87,6 @@ def _steps(numbered: dict[Layer, int]) -> np.ndarray:
     steps = np.zeros(len(numbered), STEP)
     uses = Counter(source for layer in numbered for source in layer.sources)
     for step, layer, following in zip_longest(steps, numbered, list(numbered)[1:]):
-        assert layer.size <= LARGEST_SIZE
         for name in ("kind", "channels", "size", "stride", "padding"):
             step[name] = getattr(layer, name)
         for name, source in zip(("source", "other"), layer.sources, strict=False):

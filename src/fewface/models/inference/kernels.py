@@ -42,6 +42,7 @@ PIXELS, BYTE_PIXELS = (8, 7) if "+avx512f" in FEATURES else (6, 5)
 float_sums, byte_sums = local(Floats, PIXELS), local(Integers, BYTE_PIXELS)
 addresses = local(int64, LARGEST_SIZE)
 LEVELS = 127
+assert kinds.GROUP == LANES
 
 
 def run(table: int, n_steps: int, scratch: int, pictures: int, n: int, results: int) -> None:
@@ -55,6 +56,7 @@ def run(table: int, n_steps: int, scratch: int, pictures: int, n: int, results: 
                 step = steps[number]
                 source = steps[step.source]
                 needed = min(step.done * step.stride + step.size - step.padding, source.height)
+                # Within a chain, a layer's source is the one before it.
                 if number and source.done < needed:
                     number -= 1
                     continue

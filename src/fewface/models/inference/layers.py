@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fewface.models.inference import steps as kinds
-from fewface.models.inference.steps import ALIGNMENT, GROUP, RANGE_WORDS
+from fewface.models.inference.steps import ALIGNMENT, GROUP, LARGEST_SIZE, RANGE_WORDS
 
 # Products of smaller weights are subnormal numbers, which are slow.
 NEGLIGIBLE = 1e-20
+ANY_CHANNELS = (kinds.CONVOLVE, kinds.MIX_BYTES, kinds.WRITE)
 
 Slope = np.ndarray | float
 """What a layer's negative results are multiplied by: 0 is a rectifier, and 1 is none."""
@@ -27,10 +28,17 @@ class Layer:
     numbers: tuple[np.ndarray, ...] = field(default=(), repr=False)
     """Weights, bias and slope."""
 
+    def __post_init__(self) -> None:
+        # The kernel takes these on trust.
+        assert self.size <= LARGEST_SIZE
+        assert self.padding <= 1
+        assert self.kind in ANY_CHANNELS or not any(own.channels % GROUP for own in self.sources)
+
     def convolve(
         self, weights: np.ndarray, bias: np.ndarray, slope: Slope, stride: int = 1, padding: int = 0
     ) -> "Layer":
         """`weights` are (size, size, in, out). Channels of zeros round the result up to a group."""
+        assert weights.shape[1:] == (len(weights), self.channels, len(bias))
         numbers = _numbers(_by_group(weights), bias, slope)
         size = len(weights)
         return Layer(kinds.CONVOLVE, numbers[1].size, (self,), size, stride, padding, numbers)
@@ -39,11 +47,13 @@ class Layer:
         self, taps: np.ndarray, bias: np.ndarray, slope: Slope, stride: int = 1
     ) -> "Layer":
         """Each channel through its own `taps`, (3, 3, channels), at a stride of 1 or 2."""
+        assert taps.size == 9 * len(bias) == 9 * self.channels
         numbers = _numbers(_by_group(taps), bias, slope)
         return Layer(kinds.DEPTHWISE, self.channels, (self,), 3, stride, 1, numbers)
 
     def mix_in_bytes(self, weights: np.ndarray, bias: np.ndarray, slope: Slope) -> "Layer":
         """A 1x1 convolution by (out, in), of 7-bit values with 8-bit weights: up to 4x as fast."""
+        assert weights.shape == (len(bias), self.channels)
         n_groups = len(weights) // GROUP
         scales = np.maximum(weights.max(axis=1), -weights.min(axis=1)).clip(NEGLIGIBLE) / 127
         rounded = np.rint(weights / scales[:, None])
