@@ -101,10 +101,11 @@ def test_second_names_do_not_silence_the_others(system, everyday):
 
 def test_the_audit_finds_a_misfiled_photo_and_seldom_invents_one(system, everyday):
     found, invented = [], []
-    for drawn in draws(everyday, 30, 3, 30):
+    for drawn in draws(everyday, 30, 3, 150):
         merges, moves, _ = findings(system, drawn.enrolled)
         invented.append(len(merges) + len(moves))
-        photo = drawn.known.take([0])
+        others = np.flatnonzero(drawn.known.people != drawn.enrolled.people[-1])
+        photo = drawn.known.take([others[len(found) % len(others)]])
         misfiled = FaceSet(drawn.enrolled.people[-1:], photo.probes, photo.enrolled)
         _, moves, outliers = findings(system, drawn.enrolled.join(misfiled))
         found.append(len(drawn.enrolled.people) in outliers | {row for row, _ in moves})

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from functools import cache
 from itertools import filterfalse
 from math import ceil
-from typing import TypeVar, cast
+from typing import Generic, TypeVar, cast
 
 from threadpoolctl import ThreadpoolController
 
@@ -115,34 +115,42 @@ def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[
     """`work` on each item, in order. Nested and simultaneous calls share the cores."""
     if len(items) < 2:
         return list(map(work, items))
-    cores, waiting = _cores(os.getpid()), deque(enumerate(items))
-    results: dict[int, Result] = {}
-    errors: dict[int, BaseException] = {}
-    helpers: list[Future[None]] = []
+    return _Turns(work, items).run()
 
-    def take_turns() -> None:
+
+class _Turns(Generic[Item, Result]):
+    """Items that the caller takes in order, joined by a helper whenever a core is spare."""
+
+    def __init__(self, work: Callable[[Item], Result], items: Sequence[Item]) -> None:
+        self._work, self._waiting, self._cores = work, deque(enumerate(items)), _cores(os.getpid())
+        self._results: dict[int, Result] = {}
+        self._errors: dict[int, BaseException] = {}
+        self._helpers: list[Future[None]] = []
+
+    def run(self) -> list[Result]:
+        with self._cores.borrowed():
+            try:
+                self._take()
+                self._cores.wait(self._helpers)
+            finally:
+                # After Ctrl-C too, no work outlives the call.
+                self._waiting.clear()
+                self._cores.wait(self._helpers)
+        if self._errors:
+            raise self._errors[min(self._errors)]
+        return [self._results[number] for number in range(len(self._results))]
+
+    def _take(self) -> None:
         number = 0
         try:
-            for number, item in _taken(waiting):
-                if waiting and (helper := cores.start(take_turns)):
-                    helpers.append(helper)
-                results[number] = work(item)
+            for number, item in _taken(self._waiting):
+                if self._waiting and (helper := self._cores.start(self._take)):
+                    self._helpers.append(helper)
+                self._results[number] = self._work(item)
         except BaseException as error:
             # Ctrl-C comes before any item's error.
-            errors[number if isinstance(error, Exception) else -1] = error
-            waiting.clear()
-
-    with cores.borrowed():
-        try:
-            take_turns()
-            cores.wait(helpers)
-        finally:
-            # After Ctrl-C too, no work outlives the call.
-            waiting.clear()
-            cores.wait(helpers)
-    if errors:
-        raise errors[min(errors)]
-    return [results[number] for number in range(len(items))]
+            self._errors[number if isinstance(error, Exception) else -1] = error
+            self._waiting.clear()
 
 
 def both(first: Callable[[], Item], second: Callable[[], Result]) -> tuple[Item, Result]:

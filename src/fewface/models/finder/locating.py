@@ -44,7 +44,7 @@ class Thresholds(NamedTuple):
     sure: float
 
 
-USUAL = Thresholds(scan=-2, check=-3.5, beside_sure=0, alone=1.5, sure=3)
+USUAL = Thresholds(scan=-2, check=-3.5, beside_sure=1, alone=2, sure=3)
 THOROUGH = Thresholds(scan=-2.5, check=-5, beside_sure=-3, alone=-2.5, sure=1)
 
 
