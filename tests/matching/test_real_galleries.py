@@ -109,7 +109,7 @@ def test_the_audit_finds_a_misfiled_photo_and_seldom_invents_one(system, everyda
         misfiled = FaceSet(drawn.enrolled.people[-1:], photo.probes, photo.enrolled)
         _, moves, outliers = findings(system, drawn.enrolled.join(misfiled))
         found.append(len(drawn.enrolled.people) in outliers | {row for row, _ in moves})
-    assert np.mean(found) >= {WITHOUT: 0.7, WITH: 0.95}[system]
+    assert np.mean(found) >= {WITHOUT: 0.8, WITH: 0.95}[system]
     assert np.mean(invented) <= 0.3
 
 
