@@ -34,6 +34,6 @@ def test_code_runs_where_no_cache_can_be_written(tmp_path):
     assert run(tmp_path, script, tmp_path / "script.py" / "below a file") == "42 0 True"
 
 
-def test_nothing_else_calls_numba_to_compile():
+def test_nothing_else_asks_numba_to_cache():
     files = Path(fewface.__file__).parent.rglob("*.py")
-    assert [file.name for file in files if "njit" in file.read_text("utf-8")] == ["compiling.py"]
+    assert [file.name for file in files if "cache=True" in file.read_text("utf-8")] == ["compiling.py"]

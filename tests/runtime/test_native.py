@@ -6,10 +6,12 @@ import sys
 import pytest
 
 from fewface.errors import UnavailableError
-from fewface.runtime.native import Kernel
+from fewface.runtime.native import Kernels
 
 KERNEL = """
 from fewface.runtime.lanes import int32_at
+
+__all__ = ["store"]
 
 def store(address, value):
     int32_at(address)[0] = {} * value
@@ -17,10 +19,10 @@ def store(address, value):
 SCRIPT = """
 import ctypes, sys
 sys.addaudithook(lambda event, _: event == "subprocess.Popen" and print("compiled", end=" "))
-from fewface.runtime.native import Kernel
+from fewface.runtime.native import Kernels
 
 result = ctypes.c_int32()
-Kernel("store", 2, ("own",))(ctypes.addressof(result), 21)
+Kernels("own").call("store", ctypes.addressof(result), 21)
 assert "numba" not in sys.modules
 print(result.value)
 """
@@ -38,7 +40,7 @@ def run(tmp_path):
 
 def test_a_kernel_is_compiled_again_only_if_it_changed_or_its_copy_is_damaged(tmp_path, run):
     assert [run(), run()] == ["compiled 42", "42"]
-    (saved,) = tmp_path.glob("__pycache__/*")
+    (saved,) = tmp_path.glob("__pycache__/*.o")
     saved.write_bytes(saved.read_bytes()[:-40])
     assert run() == "compiled 42"
     (tmp_path / "own.py").write_text(KERNEL.format(3))
@@ -67,12 +69,12 @@ def test_a_user_needs_no_home(tmp_path, monkeypatch):
     for name in ("HOME", "XDG_CACHE_HOME"):
         monkeypatch.delenv(name, raising=False)
     result = ctypes.c_int32()
-    Kernel("store", 2, ("homeless",))(ctypes.addressof(result), 21)
+    Kernels("homeless").call("store", ctypes.addressof(result), 21)
     assert result.value == 42
 
 
 def test_a_kernel_that_would_need_numba_to_run_is_refused(tmp_path, monkeypatch):
-    (tmp_path / "raising.py").write_text("def check(value):\n    assert value")
+    (tmp_path / "raising.py").write_text("__all__ = ['check']\ndef check(value):\n    assert value")
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(UnavailableError, match="may allocate or raise"):
-        Kernel("check", 1, ("raising",))(1)
+        Kernels("raising").call("check", 1)

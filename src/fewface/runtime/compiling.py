@@ -1,4 +1,4 @@
-"""The one way in which a function is handed to Numba."""
+"""Handing Numba a function that works on arrays. For those on addresses, see `native`."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast

@@ -1,7 +1,8 @@
-"""Write a kernel's machine code to standard output: ENTRY N_ARGUMENTS MODULE."""
+"""Write the machine code of a module's kernels to standard output."""
 
 import sys
 from importlib import import_module
+from inspect import signature
 
 import llvmlite.binding as llvm
 from numba import cfunc, int64, void
@@ -9,13 +10,17 @@ from numba import cfunc, int64, void
 from fewface.runtime.processor import machine
 
 
-def machine_code(entry: str, n_arguments: int, module_name: str) -> bytes:
-    function = getattr(import_module(module_name), entry)
-    compiled = cfunc(void(*[int64] * n_arguments), error_model="numpy")(function)
-    module = llvm.parse_assembly(compiled.inspect_llvm())
-    module.get_function(compiled.native_name).name = entry
+def machine_code(module_name: str) -> bytes:
+    source, module = import_module(module_name), llvm.parse_assembly("")
+    for name in source.__all__:
+        function = getattr(source, name)
+        kind = void(*[int64] * len(signature(function).parameters))
+        compiled = cfunc(kind, error_model="numpy")(function)
+        own = llvm.parse_assembly(compiled.inspect_llvm())
+        own.get_function(compiled.native_name).name = name
+        module.link_in(own)
     for other in module.functions:
-        if other.name != entry and not other.is_declaration:
+        if other.name not in source.__all__ and not other.is_declaration:
             other.linkage = "internal"
     # A kernel raises nothing, so these drop the code that reports errors through Numba.
     passes = llvm.create_new_module_pass_manager()
@@ -25,9 +30,9 @@ def machine_code(entry: str, n_arguments: int, module_name: str) -> bytes:
     passes.run(module, llvm.create_pass_builder(machine(), llvm.PipelineTuningOptions()))
     declared = (own.name for own in module.functions if own.is_declaration)
     if needed := [name for name in declared if not name.startswith("llvm.")]:
-        raise TypeError(f"It may allocate or raise, since it calls {', '.join(needed)}.")
+        raise TypeError(f"One may allocate or raise, since it calls {', '.join(needed)}.")
     return machine().emit_object(module)
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(machine_code(sys.argv[1], int(sys.argv[2]), sys.argv[3]))
+    sys.stdout.buffer.write(machine_code(sys.argv[1]))

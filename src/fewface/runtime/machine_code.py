@@ -1,6 +1,5 @@
-"""A kernel's machine code: keeping it on disk, and loading it."""
+"""The kernels' machine code: keeping it on disk, and loading it."""
 
-import ctypes
 import hashlib
 import os
 import subprocess
@@ -22,35 +21,32 @@ COMPILER = f"{__package__}.kernel_compiler"
 DIGEST_BYTES = 32
 
 
-def load(entry: str, n_arguments: int, modules: Sequence[str]) -> Callable[..., None]:
-    paths = _cache_paths(entry, modules)
+def load(modules: Sequence[str]) -> Callable[[str], int]:
+    """What gives each kernel's address. The code lasts as long as that does."""
+    paths = _cache_paths(modules)
     if not (code := _saved(paths)):
-        code = _compiled(entry, n_arguments, modules[0])
+        code = _compiled(modules[0])
         _save(paths, code)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    address = engine.get_function_address(entry)
-    # The code lives in the engine, and threads may still run it while Python shuts down.
-    engine.detach()
-    kind = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * n_arguments)
-    return kind(address)
+    return engine.get_function_address
 
 
-def _compiled(entry: str, n_arguments: int, module: str) -> bytes:
+def _compiled(module: str) -> bytes:
     """In a process of its own, so that the user's settings for Numba do not reach it."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
     env["NUMBA_CPU_NAME"], env["NUMBA_CPU_FEATURES"] = processor()
     env["PYTHONPATH"] = os.pathsep.join(str(Path(own).absolute()) for own in sys.path)
-    command = [sys.executable, "-Pm", COMPILER, entry, str(n_arguments), module]
+    command = [sys.executable, "-Pm", COMPILER, module]
     result = subprocess.run(command, env=env, capture_output=True, cwd=Path(__file__).parent)
     if result.returncode:
         reason = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise UnavailableError(f"The kernel {entry} could not be compiled. {reason}")
+        raise UnavailableError(f"The kernels could not be compiled. {reason}")
     return result.stdout
 
 
-def _cache_paths(entry: str, modules: Sequence[str]) -> list[Path]:
+def _cache_paths(modules: Sequence[str]) -> list[Path]:
     """Never the shared temporary folder, where another user could plant code."""
     sources = [Path(str(spec and spec.origin)) for spec in map(find_spec, (*modules, COMPILER))]
     key = hashlib.sha256(repr((llvmlite.__version__, machine().triple, processor())).encode())
@@ -60,7 +56,7 @@ def _cache_paths(entry: str, modules: Sequence[str]) -> list[Path]:
     # A service may have no home.
     with suppress(RuntimeError):
         folders.append(user_cache_path("fewface"))
-    return [folder / f"{entry}-{key.hexdigest()[:16]}.o" for folder in folders]
+    return [folder / f"kernels-{key.hexdigest()[:16]}.o" for folder in folders]
 
 
 def _saved(paths: Sequence[Path]) -> bytes | None:

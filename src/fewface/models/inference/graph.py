@@ -6,12 +6,11 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
+from fewface.models.inference import KERNELS
 from fewface.models.inference import steps as kinds
 from fewface.models.inference.layers import Layer, aligned_zeros
 from fewface.models.inference.steps import ALIGNMENT, STEP
-from fewface.runtime.native import Kernel
 
-RUN = Kernel("run", 6, (f"{__package__}.kernels", kinds.__name__, "fewface.runtime.lanes"))
 SHAPES_REMEMBERED = 64
 
 
@@ -46,7 +45,7 @@ class Graph:
         steps, scratch = planned.copy(), aligned_zeros(n_bytes)
         results = np.empty((n, ends[-1]), np.float32)
         table, *places = (own.ctypes.data for own in (steps, scratch, pictures, results))
-        RUN(table, len(steps), places[0], places[1], n, places[2])
+        KERNELS.call("run", table, len(steps), places[0], places[1], n, places[2])
         return results
 
     def _planned(

@@ -7,8 +7,7 @@ processor's cache. Everything is passed by address: see `runtime.native`.
 from typing import Any
 
 import numpy as np
-from numba import carray, int64
-from numba.extending import register_jitable
+from numba import carray, int64, njit
 
 from fewface.models.inference import steps as kinds
 from fewface.models.inference.steps import LARGEST_SIZE, RANGE_WORDS, STEP
@@ -35,7 +34,9 @@ from fewface.runtime.lanes import (
 )
 
 Step = Any
-part = register_jitable(error_model="numpy")
+# Python never calls these, so no time is spent on compiling a way in for it.
+OPTIONS: Any = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+part = njit(**OPTIONS)
 
 # Pixels worked on at once: as many as the registers hold sums for.
 PIXELS, BYTE_PIXELS = (8, 7) if "+avx512f" in FEATURES else (6, 5)

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from fewface.runtime.native import Kernel
-
-MULTIPLY = Kernel("multiply", 8, (f"{__package__}.products", "fewface.runtime.lanes"))
+from fewface.models.inference import KERNELS
 
 
 class Quantised:
@@ -27,7 +25,7 @@ class Quantised:
         blocks = np.ascontiguousarray(rows, np.float32).reshape(len(rows), *self._blocks.shape[1:])
         results = np.empty((len(rows), len(self._blocks)), np.float32)
         places = (own.ctypes.data for own in (blocks, self._blocks, self._scales, results))
-        MULTIPLY(*places, len(rows), *self._blocks.shape)
+        KERNELS.call("multiply", *places, len(rows), *self._blocks.shape)
         return results - blocks.sum(axis=2) @ self._offsets.T
 
     def floats(self) -> np.ndarray:
