@@ -36,4 +36,6 @@ def test_code_runs_where_no_cache_can_be_written(tmp_path):
 
 def test_nothing_else_asks_numba_to_cache():
     files = Path(fewface.__file__).parent.rglob("*.py")
-    assert [file.name for file in files if "cache=True" in file.read_text("utf-8")] == ["compiling.py"]
+    assert [file.name for file in files if "cache=True" in file.read_text("utf-8")] == [
+        "compiling.py"
+    ]

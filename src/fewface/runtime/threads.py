@@ -41,11 +41,8 @@ class _Cores:
     """How many of BLAS's threads are not yet taken by ours."""
 
     def __init__(self) -> None:
-        self._lock, self._limiting, self._own = (
-            threading.Lock(),
-            threading.Lock(),
-            threading.local(),
-        )
+        self._lock, self._limiting = threading.Lock(), threading.Lock()
+        self._own = threading.local()
         self._borrowers = self._spare = 0
         self._pool = ThreadPoolExecutor(MOST_THREADS)
 
