@@ -15,7 +15,6 @@ from fewface.recognition.photos import Looker, Seen
 from fewface.recognition.results import CANDIDATES, Candidate, Identified, Match
 from fewface.recognition.sources import Photos, label_all
 from fewface.recognition.verification import Verification, sole_face
-from fewface.runtime.threads import borrow_cores
 from fewface.storage.pictures import digest_of
 
 
@@ -93,9 +92,7 @@ class Identifying(GalleryBase):
 def answer(snapshot: Snapshot, seen: Sequence[Seen], rate: float | None) -> Iterator[Identified]:
     faces, threshold = [face for one in seen for face in one.faces], snapshot.threshold(rate)
     descriptors = np.array([row for one in seen for row in one.descriptors])
-    # BLAS's threads would spin on through the next photos.
-    with borrow_cores():
-        rows = iter(snapshot.scores(faces, descriptors) if faces else ())
+    rows = iter(snapshot.scores(faces, descriptors) if faces else ())
     for one in seen:
         matches = _matches(snapshot, one, [next(rows) for _ in one.faces], threshold)
         yield Identified(one.file, matches, one.error, one.cause, one.warning)

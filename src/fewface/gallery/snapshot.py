@@ -13,6 +13,7 @@ from fewface.faces.face import Face
 from fewface.matching.matcher import Matcher
 from fewface.methods.registry import DEFAULT_METHOD
 from fewface.recognition.recogniser import descriptor_size, fusion_of
+from fewface.runtime.threads import borrow_cores
 from fewface.storage.people import PhotoRow
 from fewface.storage.store import Transaction
 
@@ -91,7 +92,9 @@ class Snapshot:
         return dict(zip(digests, self.matcher.owner.tolist(), strict=True))
 
     def scores(self, faces: Sequence[Face], descriptors: np.ndarray) -> np.ndarray:
-        scores = self.matcher.scores(descriptors)
+        # BLAS's threads would spin on through the next photos. Another method needs them.
+        with borrow_cores():
+            scores = self.matcher.scores(descriptors)
         if self.estimator:
             return self.joined(
                 scores, self.estimator.scores(np.array([face.crop for face in faces]))
