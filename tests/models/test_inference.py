@@ -83,6 +83,7 @@ def test_a_quantised_matrix_multiplies_as_its_floats_do(n, n_blocks, size):
     expected = ((values.astype(float) - zeros[..., None]) * scales[..., None]).reshape(5, -1).T
     np.testing.assert_allclose(matrix.floats(), expected, atol=1e-3)
     np.testing.assert_allclose(rows @ matrix, rows @ expected, atol=0.01)
+    np.testing.assert_allclose(matrix @ normal(5), expected @ normal(5), atol=0.01)
 
 
 @pytest.mark.parametrize("shape", [(1, 4, 4, 3), (1, 1, 4, 16), (1, 4, 5, 16)])

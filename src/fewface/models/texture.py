@@ -38,8 +38,8 @@ class Texture:
     def attribute(self, face: Face, direction: np.ndarray) -> np.ndarray:
         filters = shipped_filters()
         seen = responses(FaceBatch([face]).texture, filters)
-        shared = filters["shared"].floats() @ direction[:SHARED_AXES]
-        sided = filters["sided"].floats() @ direction[SHARED_AXES:]
+        shared = filters["shared"] @ direction[:SHARED_AXES]
+        sided = filters["sided"] @ direction[SHARED_AXES:]
         centred = seen[0] / np.linalg.norm(seen[0].sum(axis=0)) - filters["mean"] / 2
         amounts, regions = centred * [shared + sided, shared - sided], np.zeros(REGIONS_SHAPE)
         for name, tier in TIERS.items():

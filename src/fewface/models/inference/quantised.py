@@ -6,8 +6,9 @@ from fewface.models.inference import KERNELS
 
 
 class Quantised:
-    """Each column is in equal blocks, each `(values - zero) * scale`. Use it as `rows @ matrix`.
+    """Each column is in equal blocks, each `(values - zero) * scale`.
 
+    Use it as `rows @ matrix` or `matrix @ vector`.
     `columns` is int8, with a row for each column; `scales` and `zeros` have one too.
     """
 
@@ -27,6 +28,11 @@ class Quantised:
         places = (own.ctypes.data for own in (blocks, self._blocks, self._scales, results))
         KERNELS.call("multiply", *places, len(rows), *self._blocks.shape)
         return results - blocks.sum(axis=2) @ self._offsets.T
+
+    def __matmul__(self, vector: np.ndarray) -> np.ndarray:
+        weights = self._scales * vector[:, None]
+        blocks = np.einsum("cb,cbs->bs", weights, self._blocks)
+        return (blocks - (vector @ self._offsets)[:, None]).ravel()
 
     def floats(self) -> np.ndarray:
         columns = self._blocks * self._scales[..., None]

@@ -35,7 +35,7 @@ class Network:
 
     def attribute(self, chip: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """What each place adds to the product with `direction`: the last layer is linear."""
-        weights = self._last.floats() @ (direction * self._last_gain).astype(np.float32)
+        weights = self._last @ (direction * self._last_gain).astype(np.float32)
         return (self._features(chip[None]) * weights).reshape(-1, PLACES, PLACES).sum(axis=0)
 
     def _features(self, chips: np.ndarray) -> np.ndarray:
