@@ -21,9 +21,9 @@ from benchmarks.blends import SIZES, blends
 from benchmarks.timing import FEWFACE, Row, peak_memory, with_bytecode
 from benchmarks.web import serving
 from fewface import Gallery
+from fewface.cli.options import SOME_SKIPPED
 
 EVENT_PHOTOS = 100
-SOME_SKIPPED = 3
 # Past this, `growth` times the fit and scores that make up most of `evaluate`.
 MOST_TO_EVALUATE = 1000
 

@@ -70,15 +70,18 @@ def _print_groups(sections: Iterable[page.Section]) -> None:
             notice(section.text)
 
 
+def _text(cell: page.Cell) -> str:
+    return f"{cell.text} {cell.detail}".strip()
+
+
 def _texts(cells: Iterable[page.Cell]) -> list[str]:
-    return [f"{cell.text} {cell.detail}".strip() for cell in cells]
+    return list(map(_text, cells))
 
 
 def _print_in_parts(table: page.Table) -> None:
     """Print as many columns at a time as the terminal has room for."""
     lines = [table.headings] + [
-        [f"{cell.text} {cell.detail}".strip() + f"\n{cell.aside}".rstrip() for cell in row]
-        for row in table.rows
+        [_text(cell) + f"\n{cell.aside}".rstrip() for cell in row] for row in table.rows
     ]
     step = max(1, results.width // COLUMN_WIDTH - 1)
     for first in range(1, len(table.headings), step):
